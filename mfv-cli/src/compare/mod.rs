@@ -1,6 +1,7 @@
 //! Every measure of an asset against its source.
 
 mod page;
+mod ssim;
 mod stills;
 
 use std::fs::File;

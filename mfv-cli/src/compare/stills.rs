@@ -3,9 +3,9 @@
 use anyhow::{Result, anyhow};
 use fast_ssim2::{PixelDescriptor, PixelSlice, Ssimulacra2Config, compute_ssimulacra2_with_config};
 use image::{Rgb, RgbImage, RgbaImage, imageops::grayscale};
-use image_compare::{Algorithm, gray_similarity_structure};
 use mfv_format::Size;
 
+use super::ssim::ssim;
 use crate::{
     normalize::Channels,
     picture::{Plane, join_bytes},
@@ -84,8 +84,6 @@ impl Still {
 
 fn likeness(wanted: &RgbImage, shown: &RgbImage) -> Result<[f64; 2]> {
     let (width, height) = wanted.dimensions();
-    let ssim =
-        gray_similarity_structure(&Algorithm::MSSIMSimple, &grayscale(wanted), &grayscale(shown))?;
     let view = |bytes| {
         PixelSlice::new(bytes, width, height, width as usize * 3, PixelDescriptor::RGB8_SRGB)
             .map_err(|error| anyhow!("{error}"))
@@ -96,7 +94,7 @@ fn likeness(wanted: &RgbImage, shown: &RgbImage) -> Result<[f64; 2]> {
         Default::default()
     };
     Ok([
-        ssim.score,
+        ssim(&grayscale(wanted), &grayscale(shown)),
         compute_ssimulacra2_with_config(&view(wanted.as_raw())?, &view(shown.as_raw())?, &config)?,
     ])
 }

@@ -34,6 +34,22 @@ fn the_score_is_the_composite_error_of_an_independent_reader() {
 }
 
 #[test]
+fn ssim_is_what_ffmpeg_measures() {
+    let studio = Studio::new();
+    studio.ffmpeg("-f lavfi -i mandelbrot=s=202x150 -frames:v 1 -pix_fmt gray grey.png");
+    studio.convert("grey.png --crf 40");
+    studio.mfv("export out.mfv -o shown").ok();
+    studio.ffmpeg(
+        "-i grey.png -i shown/000000.png -lavfi [1]format=gray[shown];[0][shown]ssim=ssim.txt -f null -",
+    );
+    let report = String::from_utf8(studio.read("ssim.txt")).unwrap();
+    let expected = report.split_whitespace().find_map(|field| field.strip_prefix("All:"));
+    let expected: f64 = expected.unwrap().parse().unwrap();
+    let ssim = studio.mfv("compare grey.png out.mfv --json").ok().json()["ssim"].as_f64().unwrap();
+    assert!(expected < 0.98 && (ssim - expected).abs() < 0.002, "{ssim} against {expected}");
+}
+
+#[test]
 fn every_measure_notices_a_spoilt_frame() {
     let studio = Studio::new();
     studio.numbered(8);
