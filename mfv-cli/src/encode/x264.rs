@@ -57,10 +57,12 @@ pub(super) fn config(layout: Layout, timeline: Timeline, settings: &Settings) ->
     if settings.packing == Packing::Tuned {
         // Psychovisual tuning keeps grain, which artwork has little of, at a cost in bytes.
         // AQ mode 3 favours smooth and dark blocks, which is where glows show bands.
-        parameters.push("psy=0:aq-mode=3:aq-strength=0.7:chroma-qp-offset=-2".into());
+        parameters
+            .push("psy=0:aq-mode=3:aq-strength=0.45:chroma-qp-offset=-1:deblock=-1,-1".into());
         match settings.effort {
-            Effort::Medium | Effort::Slow => parameters.push("trellis=2:subme=8".into()),
-            Effort::Slower => parameters.push("subme=10".into()),
+            Effort::Medium | Effort::Slow => parameters.push("trellis=2:subme=9".into()),
+            // A lower qcomp gives more to the frames that many others are predicted from.
+            Effort::Slower => parameters.push("subme=10:dct-decimate=0:qcomp=0.55".into()),
             _ => {}
         }
     }

@@ -1,54 +1,57 @@
 //! How finely each macroblock is coded, by how much its errors would show.
 
-use mfv_format::Rect;
+use mfv_format::{AlphaMode, Layout, Rect};
 use multiversion::multiversion;
 
 use super::{
     canvas::{COLOR, MACROBLOCK},
     layout::GAP,
+    sensitivity::Sensitivity,
 };
 use crate::picture::Plane;
 
 const BLOCK: usize = MACROBLOCK as usize;
+const FINEST: i8 = -15;
 /// For what nobody sees.
 const COARSEST: i8 = 18;
 /// Where the mask is flat or an even slope, an error shows as haze or a band and costs few bits
 /// to remove, so such blocks get this offset at most.
-const SMOOTH_MASK: i8 = -12;
+const SMOOTH_MASK: i8 = -10;
 /// The mean bend, in codes, up to which a block counts as smooth: what rounding gives a slope.
 const SMOOTH_BEND: f32 = 0.5;
-/// Faint colour is seen more than its share of the error suggests, above all over black.
-const FAINTNESS_POWER: f32 = 0.7;
+/// At 1, bits would follow the sensitivity in full, and edges and faint colour would starve.
+const SENSITIVITY_POWER: f32 = 0.7;
+/// For a sensitivity of 1. Most artwork has less, so this keeps a CRF near its usual quality.
+const FLAT_GREY: f32 = -5.0;
 
 /// Six steps of QP double the error, so three make up for half the weight.
-fn offset_for(weight: f32) -> i8 {
-    (-3.0 * weight.log2()).clamp(-12.0, COARSEST.into()).round() as i8
+fn offset_for(sensitivity: f32, weight: f32) -> i8 {
+    let halvings = -(SENSITIVITY_POWER * sensitivity.log2() + weight.log2());
+    (FLAT_GREY + 3.0 * halvings).clamp(FINEST.into(), COARSEST.into()).round() as i8
 }
 
-/// `weights` is how much straight colour shows, on the chroma grid. Premultiplied colour has none.
-pub(super) fn qp_offsets(
-    luma: &Plane<u8>,
-    color: Rect,
-    mask: Rect,
-    weights: Option<&Plane<f32>>,
-) -> Plane<i8> {
+pub(super) fn qp_offsets(luma: &Plane<u8>, layout: &Layout, seen: &Sensitivity) -> Plane<i8> {
     let blocks = |length: u32| length.div_ceil(MACROBLOCK) as usize;
     let mut offsets = Plane::filled(luma.width / BLOCK, luma.height / BLOCK, COARSEST);
+    let color = layout.rgb_rect();
     for y in 0..blocks(color.height) {
         for (x, offset) in offsets.row_mut(y)[..blocks(color.width)].iter_mut().enumerate() {
-            *offset = weights
-                .map_or(0, |weights| offset_for(mean_weight(weights, x, y).powf(FAINTNESS_POWER)));
+            *offset = offset_for(mean_under(&seen.color, color, x, y), 1.0);
         }
     }
-    // An error in alpha shows against one of black and white, for each pixel that the sample covers.
+    let Some(mask) = layout.alpha_rect() else { return offsets };
+    // An error in alpha shows against one of black and white, for each pixel that the sample
+    // covers, and a wide blotch is seen more than its area says.
     let pixels_per_sample = color.size().area() as f32 / mask.size().area() as f32;
-    let usual = offset_for(pixels_per_sample * if weights.is_some() { 0.4 } else { 0.5 });
+    let full_size = if layout.alpha_mode() == AlphaMode::Straight { 0.18 } else { 0.22 };
+    let weight = full_size * pixels_per_sample.powf(1.5);
     // The repeats of its edges are coded as the mask is, or deblocking would smear them into it.
     let around = |start: u32, length: u32, count: usize| {
         blocks(start).saturating_sub(1)..count.min(blocks(start + length + GAP))
     };
     for y in around(mask.y, mask.height, offsets.height) {
         for x in around(mask.x, mask.width, offsets.width) {
+            let usual = offset_for(mean_under(&seen.mask, mask, x, y), weight);
             offsets.row_mut(y)[x] =
                 if bend(luma, x, y) <= SMOOTH_BEND { usual.min(SMOOTH_MASK) } else { usual };
         }
@@ -56,11 +59,19 @@ pub(super) fn qp_offsets(
     offsets
 }
 
-fn mean_weight(weights: &Plane<f32>, x: usize, y: usize) -> f32 {
-    const SIDE: usize = BLOCK / 2;
-    let (columns, rows) =
-        (x * SIDE..weights.width.min((x + 1) * SIDE), y * SIDE..weights.height.min((y + 1) * SIDE));
-    let sum: f32 = rows.clone().map(|y| weights.row(y)[columns.clone()].iter().sum::<f32>()).sum();
+/// The mean of the cells that a macroblock shows when they are spread over `rect`. A macroblock
+/// outside it gets the nearest.
+fn mean_under(cells: &Plane<f32>, rect: Rect, x: usize, y: usize) -> f32 {
+    let span = |block: usize, start: u32, length: u32, count: usize| {
+        let (start, length) = (start as usize, length as usize);
+        let cell_at =
+            |block: usize| ((block * BLOCK).saturating_sub(start) * count + length / 2) / length;
+        let first = cell_at(block).min(count - 1);
+        first..cell_at(block + 1).clamp(first + 1, count)
+    };
+    let columns = span(x, rect.x, rect.width, cells.width);
+    let rows = span(y, rect.y, rect.height, cells.height);
+    let sum: f32 = rows.clone().map(|y| cells.row(y)[columns.clone()].iter().sum::<f32>()).sum();
     sum / (columns.len() * rows.len()) as f32
 }
 

@@ -8,6 +8,7 @@ mod importance;
 mod layout;
 mod pixels;
 mod plain;
+mod sensitivity;
 mod tuned;
 
 use mfv_format::{Layout, Size};
@@ -33,6 +34,7 @@ pub struct Packer {
     luma: Grid,
     chroma: Grid,
     mask: Option<Grid>,
+    cells: Grid,
 }
 
 impl Packer {
@@ -45,6 +47,7 @@ impl Packer {
             luma: filtered(Grid::luma(shown, layout.rgb_rect())),
             chroma: filtered(Grid::chroma(shown, layout.rgb_rect())),
             mask: layout.alpha_rect().map(|rect| filtered(Grid::luma(shown, rect))),
+            cells: sensitivity::cell_grid(&layout),
         }
     }
 

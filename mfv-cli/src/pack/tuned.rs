@@ -10,6 +10,7 @@ use super::{
     grid::Grid,
     importance::qp_offsets,
     layout::GAP,
+    sensitivity::Cells,
 };
 use crate::{
     normalize::Frame,
@@ -18,10 +19,10 @@ use crate::{
 
 /// Clear and solid are stored this many codes past their own, so that the reader's clamp
 /// swallows coding noise.
-const MARGIN_CODES: f32 = 8.0;
+const MARGIN_CODES: f32 = 4.0;
 const MARGIN: f32 = MARGIN_CODES / Coding::LUMA.span;
 /// The weight, alpha squared, at which straight colour is half replaced by its surroundings.
-const DOUBT: f32 = 0.01;
+const DOUBT: f32 = 0.03;
 
 pub(super) fn pack(packer: &Packer, frame: &Frame) -> Canvas {
     let layout = &packer.layout;
@@ -32,8 +33,10 @@ pub(super) fn pack(packer: &Packer, frame: &Frame) -> Canvas {
     let (mut color, mut weights) =
         ([(); 3].map(|()| packer.chroma.reducer()), packer.chroma.reducer());
     let mut scratch = vec![0.0; layout.content_rect().width as usize];
+    let mut cells = Cells::new(&packer.cells, layout);
 
     packer.for_each_row(frame, |[y, cb, cr, alpha]| {
+        cells.push(y, alpha);
         match layout.alpha_mode() {
             AlphaMode::Straight => {
                 weigh(alpha, [y, cb, cr], &mut scratch);
@@ -57,9 +60,8 @@ pub(super) fn pack(packer: &Packer, frame: &Frame) -> Canvas {
     });
 
     let mut color = color.map(|reducer| reducer.finish());
-    let weights = (layout.alpha_mode() == AlphaMode::Straight).then(|| weights.finish());
-    if let Some(weights) = &weights {
-        fill(weights, &mut color, DOUBT);
+    if layout.alpha_mode() == AlphaMode::Straight {
+        fill(&weights.finish(), &mut color, DOUBT);
         let (mut around, mut row) =
             (packer.chroma.expander(|y, row| row.copy_from_slice(color[0].row(y))), 0);
         packer.for_each_row(frame, |[y, _, _, alpha]| {
@@ -82,9 +84,7 @@ pub(super) fn pack(packer: &Packer, frame: &Frame) -> Canvas {
         mask.finish(&mut canvas, fit_mask);
     }
     fill_gaps(&mut canvas, layout);
-    canvas.qp_offsets = layout
-        .alpha_rect()
-        .map(|mask| qp_offsets(&canvas.planes[0], layout.rgb_rect(), mask, weights.as_ref()));
+    canvas.qp_offsets = Some(qp_offsets(&canvas.planes[0], layout, &cells.finish()));
     canvas
 }
 
