@@ -26,6 +26,8 @@ pub(super) struct Shelf {
     request: Option<Request>,
     /// The last step handed out or submitted in this generation.
     taken: Option<u64>,
+    /// The first step that was wanted when a request was last posted.
+    posted_first: Option<u64>,
     pictures: Vec<Picture>,
     /// Left for the worker to free, since that can take longer than a host call may.
     pub(super) discarded: Vec<Picture>,
@@ -46,17 +48,25 @@ impl Shelf {
         self.request.as_ref().is_some_and(|request| request.route.direction == Direction::Backward)
     }
 
-    /// Returns whether the request is news.
+    /// Returns whether the request is news to the worker. A target that moves on to the frame
+    /// that was wanted next is not, and waking a thread is most of what a host call costs.
     pub(super) fn post(&mut self, request: Request) -> bool {
-        match &self.request {
+        let is_same_course = match &self.request {
             Some(old) if *old == request => return false,
-            Some(old) if old.generation == request.generation => {}
-            _ => self.taken = None,
-        }
+            Some(old) if old.generation == request.generation => {
+                old.look_ahead && *old == Request { target: old.target, ..request.clone() }
+            }
+            _ => {
+                self.taken = None;
+                false
+            }
+        };
         self.taken = self.taken.max(request.shown);
         self.request = Some(request);
+        let (first, discarded) = (self.posted_first, self.discarded.len());
         self.trim();
-        true
+        self.posted_first = self.first_wanted();
+        !is_same_course || self.posted_first != first || self.discarded.len() != discarded
     }
 
     pub(super) fn set_cache(&mut self, pictures: u64) {
