@@ -47,6 +47,17 @@ internal static class AssetTests
         Check.Equal(faults, 2);
     }
 
+    public static void AnAssetThatTheApkLacksFaultsAsAMissingFileDoes()
+    {
+        var (player, faults) = (NewPlayer(), 0);
+        player.OnFault.AddListener(_ => faults++);
+        using (var source = MfvSource.Absent("intro.mfv is not in the APK")) player.Open(source);
+        Check.Equal((Finish(player.SeekFrame(0)), player.State, faults), (MfvStatus.Io, MfvState.Faulted, 1));
+        Check.Logged(World.Errors, "intro.mfv is not in the APK");
+        player.Open(ImportClip());
+        player.Shows(8);
+    }
+
     public static void TheImporterDescribesAClipAndRefusesADamagedOne()
     {
         NewPlayer();

@@ -19,6 +19,16 @@ namespace Mfv
 
         internal uint Handle { get; }
 
+        /// <summary>Why it could not be found, or null. A player faults with this, as it does for a missing file.</summary>
+        internal string Absence { get; private set; }
+
+        internal static MfvSource Absent(string reason)
+        {
+            var source = FromBytes(default);
+            source.Absence = reason;
+            return source;
+        }
+
         /// <summary>A file, which is opened in the background when a player needs it.</summary>
         public static MfvSource FromPath(string path)
         {

@@ -18,6 +18,11 @@ namespace Mfv
         public void Update()
         {
             if (host == null || !wantsOpen) return;
+            if (source.Absence != null)
+            {
+                Fail(MfvStatus.Io, source.Absence);
+                return;
+            }
             if (native.Exists && native.Epoch != host.Epoch)
             {
                 Interrupt();
@@ -148,16 +153,21 @@ namespace Mfv
             }
             else
             {
-                var failed = Shut();
-                Fault = status;
-                try
-                {
-                    listener.Faulted(message);
-                }
-                finally
-                {
-                    failed?.End(status);
-                }
+                Fail(status, message);
+            }
+        }
+
+        void Fail(MfvStatus status, string message)
+        {
+            var failed = Shut();
+            Fault = status;
+            try
+            {
+                listener.Faulted(message);
+            }
+            finally
+            {
+                failed?.End(status);
             }
         }
     }

@@ -139,8 +139,7 @@ namespace Mfv
             Playback.Open(source ?? throw new ArgumentNullException(nameof(source)));
         }
 
-        /// <summary>The same, from a path within StreamingAssets. On Android it is read inside the APK.</summary>
-        /// <exception cref="MfvException">The APK does not have it uncompressed.</exception>
+        /// <summary>The same, from a path within StreamingAssets. On Android it must be in the APK, uncompressed.</summary>
         public void OpenStreamingAsset(string path)
         {
             using var source = StreamingAssets.Find(path);

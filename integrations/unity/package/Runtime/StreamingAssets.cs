@@ -36,7 +36,7 @@ namespace Mfv
             }
             catch (AndroidJavaException exception)
             {
-                throw new MfvException(MfvStatus.Io, $"{path} is not in the APK, or is compressed there: {exception.Message}");
+                return MfvSource.Absent($"{path} is not in the APK, or is compressed there: {exception.Message}");
             }
         }
 #endif
