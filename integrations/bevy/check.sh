@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Lints and tests the Bevy plugin on Linux, installing what that needs.
-# `check.sh bench` runs its benchmark instead, and `check.sh example ARGS...` its example.
+# Lints, tests and times the Bevy plugin on Linux, installing what that needs.
+# `check.sh bench` runs its benchmark alone, and `check.sh example ARGS...` its example.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -32,6 +32,14 @@ fi
 
 # Every command has these, so that Bevy is built once.
 same=(--locked --features vulkan-video)
+bench() {
+  # What is timed is built as a game would ship it. The rest of Bevy is shared with the tests.
+  local setting release=()
+  for setting in opt-level=3 debug-assertions=false overflow-checks=false; do
+    release+=(--config "profile.dev.package.bevy_mfv.$setting")
+  done
+  cargo bench "${same[@]}" --profile dev "${release[@]}" --bench game_thread
+}
 case "${1:-}" in
   "")
     cargo fmt --check
@@ -40,8 +48,9 @@ case "${1:-}" in
       cargo clippy "${same[@]}" --all-targets --no-default-features --features "$feature" -- -D warnings
     done
     cargo test "${same[@]}"
+    bench
     ;;
-  bench) cargo bench "${same[@]}" --profile dev --bench game_thread ;;
+  bench) bench ;;
   example) cargo run "${same[@]}" --example showcase -- "${@:2}" ;;
   *) echo "Usage: check.sh [bench | example ARGS...]" >&2 && exit 2 ;;
 esac

@@ -67,8 +67,11 @@ fn measure(rig: &mut Rig, name: &str, players: &[Entity]) -> bool {
 }
 
 fn main() -> ExitCode {
-    let profile = if cfg!(debug_assertions) { "dev, with Bevy unoptimised" } else { "release" };
-    println!("Profile: {profile}. Goal: a median under {GOAL:?} over {FRAMES} frames.");
+    if cfg!(debug_assertions) {
+        eprintln!("This build is not optimised. Run `check.sh bench` or `cargo bench`.");
+        return ExitCode::FAILURE;
+    }
+    println!("Goal: a median under {GOAL:?} over {FRAMES} frames.");
     let mut rig = Rig::with(UVec2::splat(128), Path::new(FIXTURES), |app| {
         let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
         order.labels.retain(|label| *label != MfvUpdate.intern());
