@@ -11,8 +11,9 @@ const VARIANCE_FLOOR: f64 = (0.03 * 255.0) * (0.03 * 255.0);
 /// Of each picture's values, of both pictures' squares, and of their products.
 type Sums = [u32; 4];
 
-/// The pictures are of one size, at least 8×8.
-pub(super) fn ssim(first: &GrayImage, second: &GrayImage) -> f64 {
+/// The pictures are of one size.
+pub(super) fn ssim(first: GrayImage, second: GrayImage) -> f64 {
+    let [first, second] = [first, second].map(at_least_a_window);
     let width = first.width() as usize;
     let bands = first.chunks_exact(STEP * width).zip(second.chunks_exact(STEP * width));
     let (mut above, mut total, mut windows) = (Vec::new(), 0.0, 0);
@@ -31,6 +32,17 @@ pub(super) fn ssim(first: &GrayImage, second: &GrayImage) -> f64 {
         above = blocks;
     }
     total / f64::from(windows)
+}
+
+fn at_least_a_window(picture: GrayImage) -> GrayImage {
+    const SIDE: u32 = 2 * STEP as u32;
+    let (width, height) = picture.dimensions();
+    if width.min(height) >= SIDE {
+        return picture;
+    }
+    GrayImage::from_fn(width.max(SIDE), height.max(SIDE), |x, y| {
+        picture[(x.min(width - 1), y.min(height - 1))]
+    })
 }
 
 fn add(first: Sums, second: Sums) -> Sums {

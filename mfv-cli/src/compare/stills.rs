@@ -94,7 +94,7 @@ fn likeness(wanted: &RgbImage, shown: &RgbImage) -> Result<[f64; 2]> {
         Default::default()
     };
     Ok([
-        ssim(&grayscale(wanted), &grayscale(shown)),
+        ssim(grayscale(wanted), grayscale(shown)),
         compute_ssimulacra2_with_config(&view(wanted.as_raw())?, &view(shown.as_raw())?, &config)?,
     ])
 }

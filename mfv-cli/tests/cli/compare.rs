@@ -50,6 +50,17 @@ fn ssim_is_what_ffmpeg_measures() {
 }
 
 #[test]
+fn a_picture_smaller_than_a_window_has_an_ssim() {
+    let studio = Studio::new();
+    for (width, height) in [(1, 1), (7, 20)] {
+        studio.save("tiny.png", &RgbaImage::from_pixel(width, height, Rgba([20, 160, 240, 200])));
+        studio.convert("tiny.png");
+        let ssim = studio.mfv("compare tiny.png out.mfv --json").ok().json()["ssim"].as_f64();
+        assert!(ssim > Some(0.99), "{width}×{height}: {ssim:?}");
+    }
+}
+
+#[test]
 fn every_measure_notices_a_spoilt_frame() {
     let studio = Studio::new();
     studio.numbered(8);
