@@ -3,6 +3,8 @@
 mod blending;
 mod canvas;
 mod control;
+#[cfg(feature = "vulkan-video")]
+mod hardware;
 mod lifetime;
 mod reload;
 mod rig;

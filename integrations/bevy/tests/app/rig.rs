@@ -14,6 +14,7 @@ use bevy::{
     render::{
         RenderPlugin,
         render_resource::TextureFormat,
+        settings::WgpuSettings,
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
     window::ExitCondition,
@@ -53,23 +54,36 @@ impl Rig {
             exit_condition: ExitCondition::DontExit,
             ..default()
         };
+        let runtime = Runtime::new(Budget::default()).unwrap();
+        #[cfg(feature = "vulkan-video")]
+        let (render_creation, mfv) = {
+            let mut mfv = MfvPlugin::new(runtime.clone());
+            (mfv.open_video_device(WgpuSettings::default()), mfv)
+        };
+        #[cfg(not(feature = "vulkan-video"))]
+        let (render_creation, mfv) =
+            (WgpuSettings::default().into(), MfvPlugin::new(runtime.clone()));
         let mut bevy = DefaultPlugins
             .set(window)
             .set(LogPlugin { level: Level::WARN, ..default() })
             .set(AssetPlugin { file_path: assets.to_str().unwrap().into(), ..default() })
-            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+            .set(RenderPlugin {
+                render_creation,
+                synchronous_pipeline_compilation: true,
+                ..default()
+            })
             .disable::<WinitPlugin>()
             .disable::<TerminalCtrlCHandlerPlugin>();
         if bevy::log::tracing::dispatcher::has_been_set() {
             bevy = bevy.disable::<LogPlugin>();
         }
-        let runtime = Runtime::new(Budget::default()).unwrap();
         let mut app = App::new();
-        app.add_plugins((bevy, MfvPlugin::new(runtime.clone()), pipelines::plugin))
-            .init_resource::<Log>()
-            .add_systems(Last, |mut events: MessageReader<MfvEvent>, mut log: ResMut<Log>| {
+        app.add_plugins((bevy, mfv, pipelines::plugin)).init_resource::<Log>().add_systems(
+            Last,
+            |mut events: MessageReader<MfvEvent>, mut log: ResMut<Log>| {
                 log.0.extend(events.read().cloned());
-            });
+            },
+        );
 
         let image = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
         let target = app.world_mut().add_asset(image);
