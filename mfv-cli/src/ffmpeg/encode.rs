@@ -3,7 +3,9 @@
 use std::{fs::File, ptr};
 
 use anyhow::{Context, Result, anyhow};
-use ffmpeg_next::{Dictionary, Rational, codec, color, encoder, ffi, format, frame, picture};
+use ffmpeg_next::{
+    Dictionary, Packet, Rational, codec, color, encoder, ffi, format, frame, picture,
+};
 use mfv_format::{FrameRate, Size, TimeBase};
 
 use super::{Muxer, is_drained, log};
@@ -88,14 +90,31 @@ impl Encoder {
     }
 
     fn write_packets(&mut self) -> Result<()> {
-        let mut packet = ffmpeg_next::Packet::empty();
+        let mut packet = Packet::empty();
         loop {
             match self.encoder.receive_packet(&mut packet) {
                 Err(error) if is_drained(error) => return Ok(()),
                 outcome => outcome?,
             }
+            drop_settings_note(&mut packet);
             self.muxer.write_packet(&mut packet)?;
         }
+    }
+}
+
+/// x264 begins its first packet with its settings as text, some 700 bytes that no decoder needs.
+fn drop_settings_note(packet: &mut Packet) {
+    const START_CODE: [u8; 3] = [0, 0, 1];
+    const SEI: u8 = 6;
+    let Some(bytes) = packet.data_mut() else { return };
+    let mut starts = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(&START_CODE));
+    let is_sei = |at: usize| bytes.get(at + START_CODE.len()).is_some_and(|it| it & 0x1f == SEI);
+    if starts.next().is_some_and(is_sei)
+        && let Some(next) = starts.next()
+    {
+        bytes.copy_within(next.., 0);
+        let left = bytes.len() - next;
+        packet.shrink(left);
     }
 }
 

@@ -49,6 +49,15 @@ fn only_one_way_to_set_the_rate_is_taken() {
 }
 
 #[test]
+fn no_bytes_go_to_the_text_of_x264s_settings() {
+    let studio = Studio::new();
+    let has_text = |name| studio.read(name).windows(11).any(|bytes| bytes == b"x264 - core");
+    studio.film(2, "25", "-c:v libx264 theirs.mp4");
+    studio.convert("theirs.mp4");
+    assert!(has_text("theirs.mp4") && !has_text("out.mfv"));
+}
+
+#[test]
 fn a_high_bit_rate_raises_the_level() {
     let studio = Studio::new();
     let level = |crf: u32| {

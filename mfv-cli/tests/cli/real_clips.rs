@@ -1,7 +1,10 @@
 //! Real files, from the folder that `MFV_CLIPS` names, against its `manifest.json` and the
 //! independent reader beside it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::{Value, json};
 
@@ -17,7 +20,7 @@ pub fn clips() -> Option<PathBuf> {
 
 pub fn entries(clips: &Path, folder: &str) -> Vec<(String, Value)> {
     let manifest: Vec<Value> =
-        serde_json::from_slice(&std::fs::read(clips.join("manifest.json")).unwrap()).unwrap();
+        serde_json::from_slice(&fs::read(clips.join("manifest.json")).unwrap()).unwrap();
     let entries =
         manifest.into_iter().filter(|entry| entry["path"].as_str().unwrap().starts_with(folder));
     let entries: Vec<_> = entries
@@ -81,13 +84,19 @@ fn every_awkward_file_matches_the_manifest() {
 #[test]
 fn awkward_pixels_are_right() {
     let Some(clips) = clips() else { return };
-    let (studio, awkward) = (Studio::new(), clips.join("awkward").display().to_string());
-    let grey = studio.convert(&format!("{awkward}/images/grey_alpha.tga --crf 1"));
+    let studio = Studio::new();
+    // A line of arguments is split at spaces, which the folder's path may have.
+    let bring =
+        |from: &str, to| studio.write(to, fs::read(clips.join("awkward").join(from)).unwrap());
+    bring("images/grey_alpha.tga", "grey.tga");
+    bring("alpha/vp8_alpha_keyframes_misaligned.webm", "misaligned.webm");
+    let grey = studio.convert("grey.tga --crf 1");
     crate::studio::assert_near(grey.premultiplied(0, 100, 16), [5, 5, 5, 6], 2);
-    let misaligned = format!("{awkward}/alpha/vp8_alpha_keyframes_misaligned.webm");
     for start in [60, 150, 240] {
-        let plan = studio
-            .probe(&format!("{misaligned} --start {start}f --end {}f --preset classic", start + 1));
+        let plan = studio.probe(&format!(
+            "misaligned.webm --start {start}f --end {}f --preset classic",
+            start + 1
+        ));
         assert_eq!(plan["source"]["alpha"], json!("straight"), "from frame {start}");
     }
 }
