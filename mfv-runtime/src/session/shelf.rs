@@ -48,8 +48,9 @@ impl Shelf {
         self.request.as_ref().is_some_and(|request| request.route.direction == Direction::Backward)
     }
 
-    /// Returns whether the request is news to the worker. A target that moves on to the frame
-    /// that was wanted next is not, and waking a thread is most of what a host call costs.
+    /// Returns whether to wake the worker, which is most of what a host call costs. There is no
+    /// need if the target only moves on to the frame that was wanted next, or to one that is here:
+    /// submitting that one wakes the worker, from the render thread.
     pub(super) fn post(&mut self, request: Request) -> bool {
         let is_same_course = match &self.request {
             Some(old) if *old == request => return false,
@@ -62,11 +63,13 @@ impl Shelf {
             }
         };
         self.taken = self.taken.max(request.shown);
+        let is_ready = self.holds(request.target.frame);
         self.request = Some(request);
         let (first, discarded) = (self.posted_first, self.discarded.len());
         self.trim();
         self.posted_first = self.first_wanted();
-        !is_same_course || self.posted_first != first || self.discarded.len() != discarded
+        let has_more_to_do = self.posted_first != first || self.discarded.len() != discarded;
+        !is_same_course || (has_more_to_do && !is_ready)
     }
 
     pub(super) fn set_cache(&mut self, pictures: u64) {

@@ -46,8 +46,9 @@ fn the_game_thread_wakes_no_worker_for_a_frame_that_is_already_decoded() {
     let (mut rig, mut seat) = Rig::showing("25-p");
     seat.player.play();
     rig.show(&mut seat);
-    for frame in 1..40 {
-        rig.pass(FRAME);
+    // At the clip's rate, and then at half of it.
+    for frame in (1..20).chain((21..40).step_by(2)) {
+        rig.pass(if frame < 20 { FRAME } else { 2 * FRAME });
         assert_eq!(seat.player.target(), Some(FrameIndex(frame)));
         assert_eq!(rig.step_worker(0), None, "at frame {frame}");
         assert_eq!(rig.show(&mut seat), Some(frame));
