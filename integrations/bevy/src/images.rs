@@ -65,3 +65,10 @@ pub(crate) struct Replaced {
     pub(crate) now: Vec<AssetId<Image>>,
     pub(crate) before: Vec<AssetId<Image>>,
 }
+
+impl Replaced {
+    #[cfg(any(feature = "sprite", feature = "pbr"))]
+    pub(crate) fn lately(&self) -> impl Iterator<Item = &AssetId<Image>> {
+        self.now.iter().chain(&self.before)
+    }
+}

@@ -29,6 +29,7 @@ mod event;
 mod images;
 mod player;
 mod plugin;
+mod relay;
 mod render;
 #[cfg(any(feature = "sprite", feature = "pbr"))]
 mod surfaces;

@@ -9,6 +9,7 @@ use mfv_runtime::{
 use crate::{
     MfvClip,
     images::{Alpha, Images},
+    relay::{News, Relay},
     render::Gpu,
 };
 
@@ -54,10 +55,9 @@ enum Status {
 
 #[derive(Debug)]
 struct Opened {
-    player: Player,
-    clip: MfvClip,
     /// The render world drops the output when this has gone.
-    _presence: Arc<()>,
+    relay: Arc<Relay>,
+    clip: MfvClip,
     wished_seek: Option<Generation>,
     /// The seek back to the old frame, which the game did not ask for and is not told of.
     own_seek: Option<Generation>,
@@ -140,7 +140,7 @@ impl MfvPlayer {
             self.pause();
         }
         if let Status::Open(opened) = &mut self.status {
-            opened.wished_seek = Some(opened.player.seek(position.clone()));
+            opened.wished_seek = Some(opened.relay.player().seek(position.clone()));
         }
         self.wishes.seek = Some(position);
     }
@@ -149,8 +149,8 @@ impl MfvPlayer {
     /// frame; [`Self::play`], [`Self::pause`] and [`Self::seek`] end it. See [`Player::follow`].
     pub fn follow(&mut self, position: impl Into<Position>) {
         let position = position.into();
-        if let Some(player) = self.player() {
-            player.follow(position.clone());
+        if let Status::Open(opened) = &self.status {
+            opened.relay.follow(position.clone());
         }
         self.wishes.drive = Drive::Following(position);
     }
@@ -186,7 +186,7 @@ impl MfvPlayer {
         match &self.status {
             Status::Loading => State::Opening,
             Status::Failed(_) => State::Faulted,
-            Status::Open(opened) => opened.player.state(),
+            Status::Open(opened) => opened.relay.player().state(),
         }
     }
 
@@ -213,7 +213,7 @@ impl MfvPlayer {
 impl MfvPlayer {
     pub(crate) fn player(&self) -> Option<&Player> {
         let Status::Open(opened) = &self.status else { return None };
-        Some(&opened.player)
+        Some(opened.relay.player())
     }
 
     pub(crate) fn open_clip(&self) -> Option<&MfvClip> {
@@ -231,8 +231,9 @@ impl MfvPlayer {
         if self.wishes.drive == Drive::Clock && self.state() == State::Paused {
             self.wishes.drive = Drive::Paused;
         }
-        let presence = Arc::new(());
-        let player = gpu.player(self.options.clone(), &self.images, &presence);
+        self.last_target = self.player().and_then(Player::target).or(self.last_target);
+        let relay = gpu.player(self.options.clone(), &self.images);
+        let player = relay.player();
         let Wishes { drive, seek, speed, looping } = &self.wishes;
         player.set_speed(*speed);
         player.set_loop(looping.clone());
@@ -251,9 +252,8 @@ impl MfvPlayer {
             Drive::Following(position) => player.follow(position.clone()),
         }
         self.status = Status::Open(Opened {
-            player,
+            relay,
             clip: clip.clone(),
-            _presence: presence,
             wished_seek,
             own_seek,
             opened_at: Some(Instant::now()),
@@ -271,7 +271,8 @@ impl MfvPlayer {
 
     pub(crate) fn poll(&mut self, mut raise: impl FnMut(Event)) {
         let Status::Open(opened) = &mut self.status else { return };
-        while let Some(event) = opened.player.poll_event() {
+        let News { events, target } = opened.relay.take_news();
+        for event in events {
             if let Event::SeekDone { generation, .. } | Event::SeekFailed { generation, .. } = event
             {
                 if opened.own_seek == Some(generation) {
@@ -281,10 +282,10 @@ impl MfvPlayer {
             }
             raise(event);
         }
-        self.last_target = opened.player.target().or(self.last_target);
+        self.last_target = target.or(self.last_target);
 
         if opened.opened_at.take_if(|at| at.elapsed().as_secs() >= 5).is_some()
-            && opened.player.state() == State::Opening
+            && opened.relay.player().state() == State::Opening
         {
             warn!("{:?} is waiting for room in the budget: see MfvPlugin::new", self.clip);
         }

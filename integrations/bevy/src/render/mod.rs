@@ -13,9 +13,9 @@ use bevy::{
         renderer::{RenderDevice, RenderQueue},
     },
 };
-use mfv_runtime::{Blending, Error, Player, PlayerOptions, Runtime, gpu::WgpuRenderer};
+use mfv_runtime::{Blending, Error, PlayerOptions, Runtime, gpu::WgpuRenderer};
 
-use crate::{MfvUpdate, images::Images, plugin::Step};
+use crate::{MfvUpdate, images::Images, plugin::Step, relay::Relay};
 use painter::Painter;
 use screen::{Screen, Screens};
 
@@ -41,18 +41,14 @@ impl Outbox {
 }
 
 impl Gpu {
-    /// An idle player whose frames go into `images` for as long as `presence` lives.
-    pub(crate) fn player(
-        &self,
-        options: PlayerOptions,
-        images: &Arc<Images>,
-        presence: &Arc<()>,
-    ) -> Player {
+    /// An idle player whose frames go into `images` for as long as it lives.
+    pub(crate) fn player(&self, options: PlayerOptions, images: &Arc<Images>) -> Arc<Relay> {
         let (player, output) = self.runtime.gpu_player(&self.renderer, Blending::Linear, options);
+        let relay = Arc::new(Relay::new(player));
         let screen =
-            Screen::new(output, self.painter.clone(), images.clone(), Arc::downgrade(presence));
+            Screen::new(output, self.painter.clone(), images.clone(), Arc::downgrade(&relay));
         self.outbox.with(|screens| screens.push(screen));
-        player
+        relay
     }
 }
 

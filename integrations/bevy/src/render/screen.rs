@@ -12,7 +12,10 @@ use bevy::{
 use mfv_runtime::gpu::{GpuOutput, WgpuRenderer};
 
 use super::Painter;
-use crate::images::{self, Alpha, Images};
+use crate::{
+    images::{self, Alpha, Images},
+    relay::Relay,
+};
 
 /// Oldest first, so that a player that has gone clears an image before its successor fills it.
 #[derive(Resource, Default)]
@@ -23,7 +26,7 @@ pub(super) struct Screen {
     output: GpuOutput<WgpuRenderer>,
     painter: Arc<Painter>,
     images: Arc<Images>,
-    presence: Weak<()>,
+    relay: Weak<Relay>,
     /// For each kind of alpha: the texture that holds a frame, and the frame's version.
     painted: [Option<(TextureView, u64)>; 2],
 }
@@ -33,15 +36,18 @@ impl Screen {
         output: GpuOutput<WgpuRenderer>,
         painter: Arc<Painter>,
         images: Arc<Images>,
-        presence: Weak<()>,
+        relay: Weak<Relay>,
     ) -> Self {
-        Self { output, painter, images, presence, painted: default() }
+        Self { output, painter, images, relay, painted: default() }
     }
 
     /// False once the player has gone.
     fn paint(&mut self, textures: &RenderAssets<GpuImage>) -> bool {
-        let is_present = self.presence.strong_count() > 0;
-        let frame = self.output.render().filter(|_| is_present);
+        let relay = self.relay.upgrade();
+        if let Some(relay) = &relay {
+            relay.deliver_follow();
+        }
+        let frame = self.output.render().filter(|_| relay.is_some());
         for (alpha, painted) in Alpha::BOTH.into_iter().zip(&mut self.painted) {
             let job = frame.as_ref().and_then(|frame| {
                 let (source, target) =
@@ -65,7 +71,9 @@ impl Screen {
                 *painted = Some((target.clone(), version));
             }
         }
-        is_present
+        let Some(relay) = relay else { return false };
+        relay.gather_news();
+        true
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) fn build(app: &mut App) {
     flat::build(app);
     #[cfg(feature = "pbr")]
     pbr::build(app);
+    let any_replaced = |replaced: Res<Replaced>| replaced.lately().next().is_some();
+    app.configure_sets(MfvUpdate, Step::Refresh.run_if(any_replaced));
 }
 
 /// A material that can show video.
@@ -66,14 +68,10 @@ fn attach_material<M, C>(
 /// do so before the frame's images are ready: hence two frames.
 fn rebind_materials<M: Asset>(app: &mut App) {
     let rebind = |replaced: Res<Replaced>, mut materials: ResMut<Assets<M>>| {
-        let images = replaced.now.iter().chain(&replaced.before);
-        if images.clone().next().is_none() {
-            return;
-        }
         let mut stale = Vec::new();
         for (id, material) in materials.iter() {
             material.visit_dependencies(&mut |used| {
-                stale.extend(images.clone().any(|image| used == *image).then_some(id));
+                stale.extend(replaced.lately().any(|image| used == *image).then_some(id));
             });
         }
         for id in stale {
