@@ -107,7 +107,7 @@ namespace UnityEngine.Rendering
 {
     public class CommandBuffer : IDisposable
     {
-        internal List<Command> Commands = new List<Command>();
+        internal List<Command> Commands = Command.NewList();
 
         public string name { get; set; }
 

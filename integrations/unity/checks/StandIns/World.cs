@@ -16,6 +16,9 @@ namespace StandIns
         public IntPtr Callback, Data;
         public int EventId;
         public Texture2D Texture;
+
+        /// <summary>Unity keeps commands in native memory, so a list's growth must not count as the package's garbage.</summary>
+        public static List<Command> NewList() => new List<Command>(256);
     }
 
     public static class World
@@ -23,7 +26,7 @@ namespace StandIns
         public const BindingFlags Any = BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic;
 
         public static readonly List<Component> Components = new List<Component>();
-        public static readonly List<Command> Commands = new List<Command>();
+        public static readonly List<Command> Commands = Command.NewList();
         public static readonly List<string> Warnings = new List<string>(), Errors = new List<string>();
         public static readonly Dictionary<object, object> Addressables = new Dictionary<object, object>();
         public static int Textures, AddressableHandles;

@@ -10,7 +10,7 @@ internal static unsafe class RenderThread
     const int OpenGlEs = 11, Unknown = 99, Initialize = 0, Shutdown = 1;
 
     static readonly SemaphoreSlim Started = new(0), Idle = new(1);
-    static readonly List<Command> Frame = new(256);
+    static readonly List<Command> Frame = Command.NewList();
     static Action job;
     static void** graphics;
     static delegate* unmanaged<int, void> listener;
