@@ -37,7 +37,10 @@ pub(crate) fn drive_players(
         match (clips.get(player.clip()).or(player.open_clip()), &graphics.0) {
             (Some(clip), Ok(gpu)) => {
                 if is_new_device || !player.open_clip().is_some_and(|open| open.is(clip)) {
-                    player.open(&clip.clone(), gpu);
+                    let clip = clip.clone();
+                    // What the old clip has had to tell since the last render would go with it.
+                    player.poll(&mut raise);
+                    player.open(&clip, gpu);
                 }
             }
             (Some(_), Err(error)) => player.fail(error.clone(), raise),

@@ -231,7 +231,6 @@ impl MfvPlayer {
         if self.wishes.drive == Drive::Clock && self.state() == State::Paused {
             self.wishes.drive = Drive::Paused;
         }
-        self.last_target = self.player().and_then(Player::target).or(self.last_target);
         let relay = gpu.player(self.options.clone(), &self.images);
         let player = relay.player();
         let Wishes { drive, seek, speed, looping } = &self.wishes;

@@ -19,7 +19,7 @@ struct Mail {
     news: Option<News>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct News {
     pub(crate) events: Vec<Event>,
     pub(crate) target: Option<FrameIndex>,
@@ -48,19 +48,19 @@ impl Relay {
         self.pass_on(&mut self.mail());
     }
 
-    /// For the render thread, after it has rendered.
+    /// For the render thread, after it has rendered. Until the game takes this news, later events
+    /// wait in the runtime's queue, which is bounded.
     pub(crate) fn gather_news(&self) {
-        self.gather(&mut self.mail());
+        self.mail().news.get_or_insert_with(|| self.news());
     }
 
     /// For the game thread, which gathers it too if nothing has been rendered since the last time.
     pub(crate) fn take_news(&self) -> News {
         let mail = &mut self.mail();
-        if mail.news.is_none() {
+        mail.news.take().unwrap_or_else(|| {
             self.pass_on(mail);
-            self.gather(mail);
-        }
-        mail.news.take().unwrap_or_default()
+            self.news()
+        })
     }
 
     fn pass_on(&self, mail: &mut Mail) {
@@ -69,10 +69,9 @@ impl Relay {
         }
     }
 
-    fn gather(&self, mail: &mut Mail) {
-        let news = mail.news.get_or_insert_default();
-        news.events.extend(std::iter::from_fn(|| self.player.poll_event()));
-        news.target = self.player.target().or(news.target);
+    fn news(&self) -> News {
+        let events = std::iter::from_fn(|| self.player.poll_event()).collect();
+        News { events, target: self.player.target() }
     }
 
     fn mail(&self) -> MutexGuard<'_, Mail> {
@@ -82,11 +81,13 @@ impl Relay {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
+    use std::time::{Duration, Instant};
 
     use mfv_runtime::{Budget, CpuOutput, PlayerOptions, Runtime};
 
     use super::*;
+
+    const PATIENCE: Duration = Duration::from_secs(60);
 
     /// On frame 25 of a clip with a marker at 30, in which a quarter of a second is 6 frames.
     fn paused() -> (Relay, CpuOutput) {
@@ -94,7 +95,7 @@ mod tests {
         let (player, mut output) = runtime.cpu_player(Default::default(), PlayerOptions::default());
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/numbered/25-b.mfv");
         player.open(std::path::Path::new(path)).unwrap();
-        output.wait_for(player.seek(FrameIndex(25)), Duration::from_secs(60)).unwrap();
+        output.wait_for(player.seek(FrameIndex(25)), PATIENCE).unwrap();
         (Relay::new(player), output)
     }
 
@@ -112,6 +113,17 @@ mod tests {
     }
 
     #[test]
+    fn news_that_is_not_taken_does_not_grow() {
+        let (relay, _output) = paused();
+        relay.take_news();
+        for _ in 0..3 {
+            relay.player().seek(FrameIndex(999));
+            relay.gather_news();
+        }
+        assert_eq!([(); 3].map(|()| relay.take_news().events.len()), [1, 2, 0]);
+    }
+
+    #[test]
     fn a_later_command_is_not_undone_by_a_follow_that_waited() {
         let (relay, _output) = paused();
         relay.follow(FrameIndex(26).into());
@@ -125,8 +137,9 @@ mod tests {
     fn two_short_moves_between_renders_still_raise_their_marker() {
         let (relay, mut output) = paused();
         [31, 36].into_iter().for_each(|frame| relay.follow(FrameIndex(frame).into()));
+        let began = Instant::now();
         while relay.player().frame() != Some(FrameIndex(36)) {
-            assert!(relay.player().error().is_none());
+            assert!(began.elapsed() < PATIENCE, "it never came");
             output.render();
         }
         let is_marker = |event: &Event| matches!(event, Event::Marker(it) if it.frame.0 == 30);

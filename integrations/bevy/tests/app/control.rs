@@ -52,6 +52,13 @@ fn seeks_and_follows_show_their_exact_frames() {
         picture(CLIP, frame).assert_shown_in(&rig.screenshot());
     }
 
+    // One call is enough, with no other to carry it to the runtime.
+    rig.player(entity).follow(FrameIndex(37));
+    assert_eq!(rig.events_until(entity, "Marker").pop().unwrap(), "Marker hit");
+    picture(CLIP, 37).assert_shown_in(&rig.screenshot());
+    rig.player(entity).follow(FrameIndex(3));
+    rig.until_frame(entity, 3);
+
     rig.world().write_message(AppLifecycle::WillSuspend);
     rig.until(|rig| rig.player(entity).state() == State::Suspended);
     assert_eq!(rig.runtime.usage().sessions, 0);

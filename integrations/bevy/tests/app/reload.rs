@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use bevy::{asset::AssetLoadFailedEvent, prelude::*};
-use bevy_mfv::{MfvClip, MfvMaterial, runtime::State};
+use bevy_mfv::{FrameIndex, MfvClip, MfvMaterial, runtime::State};
 
 use super::{
     control::{CLIP, SIZE, picture, stage},
@@ -59,4 +59,21 @@ fn a_changed_file_takes_over_on_the_same_frame() {
     rig.until_frame(mesh, 5);
     picture("v1/star.mfv", 5).assert_shown_in(&rig.screenshot());
     assert_eq!(rig.player(mesh).state(), State::Paused);
+}
+
+#[test]
+fn every_seek_made_in_the_frame_of_a_reload_ends() {
+    let mut rig = Rig::new(SIZE);
+    let entity = rig.spawn((rig.still(CLIP, 100), Sprite::default()));
+    let next: Handle<MfvClip> = rig.world().load_asset("v1/star.mfv");
+    rig.events_until(entity, "SeekDone");
+    rig.until(|rig| rig.world().resource::<Assets<MfvClip>>().contains(&next));
+
+    let id = rig.player(entity).clip().id();
+    [4, 5].into_iter().for_each(|frame| rig.player(entity).seek(FrameIndex(frame)));
+    let mut clips = rig.world().resource_mut::<Assets<MfvClip>>();
+    let next = clips.remove(&next).unwrap();
+    clips.insert(id, next).unwrap();
+    let events = rig.events_until(entity, "SeekDone 5");
+    assert_eq!(events.iter().filter(|event| event.starts_with("Seek")).count(), 2, "{events:?}");
 }
