@@ -26,8 +26,6 @@ pub(super) struct Shelf {
     request: Option<Request>,
     /// The last step handed out or submitted in this generation.
     taken: Option<u64>,
-    /// The first step that was wanted when a request was last posted.
-    posted_first: Option<u64>,
     pictures: Vec<Picture>,
     /// Left for the worker to free, since that can take longer than a host call may.
     pub(super) discarded: Vec<Picture>,
@@ -48,28 +46,17 @@ impl Shelf {
         self.request.as_ref().is_some_and(|request| request.route.direction == Direction::Backward)
     }
 
-    /// Returns whether to wake the worker, which is most of what a host call costs. There is no
-    /// need if the target only moves on to the frame that was wanted next, or to one that is here:
-    /// submitting that one wakes the worker, from the render thread.
+    /// Returns whether the request is news.
     pub(super) fn post(&mut self, request: Request) -> bool {
-        let is_same_course = match &self.request {
+        match &self.request {
             Some(old) if *old == request => return false,
-            Some(old) if old.generation == request.generation => {
-                old.look_ahead && *old == Request { target: old.target, ..request.clone() }
-            }
-            _ => {
-                self.taken = None;
-                false
-            }
-        };
+            Some(old) if old.generation == request.generation => {}
+            _ => self.taken = None,
+        }
         self.taken = self.taken.max(request.shown);
-        let is_ready = self.holds(request.target.frame);
         self.request = Some(request);
-        let (first, discarded) = (self.posted_first, self.discarded.len());
         self.trim();
-        self.posted_first = self.first_wanted();
-        let has_more_to_do = self.posted_first != first || self.discarded.len() != discarded;
-        !is_same_course || (has_more_to_do && !is_ready)
+        true
     }
 
     pub(super) fn set_cache(&mut self, pictures: u64) {

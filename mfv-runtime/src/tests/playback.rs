@@ -41,24 +41,6 @@ fn ten_hours_show_no_drift() {
 }
 
 #[test]
-fn the_game_thread_wakes_no_worker_for_a_frame_that_is_already_decoded() {
-    const FRAME: Duration = Duration::from_millis(40);
-    let (mut rig, mut seat) = Rig::showing("25-p");
-    seat.player.play();
-    rig.show(&mut seat);
-    // At the clip's rate, and then at half of it.
-    for frame in (1..20).chain((21..40).step_by(2)) {
-        rig.pass(if frame < 20 { FRAME } else { 2 * FRAME });
-        assert_eq!(seat.player.target(), Some(FrameIndex(frame)));
-        assert_eq!(rig.step_worker(0), None, "at frame {frame}");
-        assert_eq!(rig.show(&mut seat), Some(frame));
-    }
-    rig.pass(10 * FRAME);
-    assert_eq!(seat.player.target(), Some(FrameIndex(49)));
-    assert!(rig.step_worker(0).is_some());
-}
-
-#[test]
 fn a_thousand_loops_have_no_repeated_or_missing_frame() {
     for (clip, looping, frames) in [
         ("side-mask", Loop::Whole, 0..20),
