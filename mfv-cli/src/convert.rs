@@ -5,18 +5,19 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use mfv_format::Asset;
 
 use crate::{
-    analyze::Analysis,
+    analyze::{Analysis, check_canvas},
     encode::encode_clip,
-    normalize::Clip,
+    normalize::{Clip, Look},
     notices::Notices,
     progress::Progress,
     publish::{CANNOT_WRITE, Staged, write_sound},
-    settings::{Settings, name_of},
+    settings::{Rate, Settings, name_of},
     source::{NeedsCloserLook, Scrutiny, Source},
+    target::missed_targets,
     verify::verify,
 };
 
@@ -75,6 +76,20 @@ pub fn convert(
     })
 }
 
+/// What can be refused without decoding is refused first. Then the pixels are asked about alpha.
+pub fn checked_clip(
+    source: Source,
+    settings: &Settings,
+    progress: &dyn Progress,
+    notices: &mut Notices,
+) -> Result<Clip> {
+    let mut clip = Clip::new(source, &settings.clip, notices)?;
+    clip.schedule.place(&settings.markers)?;
+    check_canvas(&clip, settings, progress)?;
+    clip.settle_alpha(Look::Whole, progress, notices)?;
+    Ok(clip)
+}
+
 /// For a source that is already open.
 pub fn convert_source(
     source: Source,
@@ -83,12 +98,7 @@ pub fn convert_source(
     progress: &dyn Progress,
     notices: &mut Notices,
 ) -> Result<Prepared> {
-    let clip = Clip::new(source, &settings.clip, notices)?;
-    let timeline = clip.timeline();
-    for marker in &settings.markers {
-        let (name, frame, last) = (&marker.name, marker.frame, timeline.last_frame());
-        ensure!(frame <= last, "marker {name:?} is at frame {frame}, but the last frame is {last}");
-    }
+    let clip = checked_clip(source, settings, progress, notices)?;
     let output = Staged::new(job.output, clip.source.files())?;
     let sound = job.sound.map(|path| Staged::new(path, clip.source.files())).transpose()?;
     match (&sound, &clip.source.facts.streams) {
@@ -107,11 +117,23 @@ pub fn convert_source(
         .context(CANNOT_WRITE)?;
 
     let asset = verify(output.file(), progress).context("the result failed its own check")?;
-    if let Some((target, shortfall)) = settings.target.zip(settings.limits().shortfall(&asset)) {
-        bail!(
-            "the bit rate is too high for the {} target: {shortfall}. Raise --crf",
-            name_of(target)
-        );
-    }
+    check_target(&asset, settings, notices)?;
     Ok(Prepared { asset, output, sound })
+}
+
+fn check_target(asset: &Asset, settings: &Settings, notices: &mut Notices) -> Result<()> {
+    let Some(target) = settings.target else {
+        let (canvas, rate) = (asset.stream().size(), asset.metadata().timeline().rate());
+        let warning = missed_targets(canvas, rate, |limits| limits.shortfall(asset).is_none());
+        notices.warnings.extend(warning);
+        return Ok(());
+    };
+    let Some(shortfall) = target.limits().shortfall(asset) else { return Ok(()) };
+    let advice = match settings.rate {
+        Rate::Crf(_) => "Raise --crf",
+        Rate::BitsPerSecond(_) => "Lower --bitrate",
+        Rate::Quality(_) => "Lower --quality",
+        Rate::MaxBytes(_) => "Lower --max-bytes",
+    };
+    bail!("the bit rate is too high for the {} target: {shortfall}. {advice}", name_of(target))
 }

@@ -1,17 +1,21 @@
 //! Looking at a clip before it is packed, to decide what to store.
 
+mod limits;
 mod reel;
+mod sample;
 mod survey;
 mod trials;
 
 use anyhow::Result;
 use mfv_format::{AlphaMode, Layout, Rect};
 
+pub use limits::check_canvas;
 pub use reel::Reel;
 
 use self::{
+    sample::Sample,
     survey::Survey,
-    trials::{Sample, Trial, candidates, try_recipe},
+    trials::{Trial, candidates, try_recipe},
 };
 use crate::{
     normalize::Clip,
@@ -69,6 +73,8 @@ impl<'a> Analysis<'a> {
             }
         }
         survey.report(clip, settings, notices);
+        let has_seen_all = survey.shown.len() == clip.picture_count();
+        let sample = if has_seen_all { sample.showing(&survey.shown) } else { sample };
 
         let display = clip.display_size();
         let content = if settings.trims && !survey.is_solid() {
@@ -156,19 +162,13 @@ fn reason(best: &Trial, next: &Trial) -> String {
 }
 
 impl Choice {
-    pub fn report(&self, clip: &Clip, settings: &Settings, notices: &mut Notices) {
+    pub fn report(&self, settings: &Settings, notices: &mut Notices) {
         notices.notes.extend(self.reasons.iter().cloned());
-        let (canvas, rate) = (self.layout.encoded_size(), clip.timeline().rate());
         let wanted = f64::from(self.layout.content_rect().width) * settings.rgb_scale;
         if f64::from(self.layout.rgb_rect().width) + 1.0 < wanted {
             notices.note(format!(
                 "colour is stored at {} to fit the decoder",
                 self.layout.rgb_rect().size()
-            ));
-        }
-        if settings.target.is_none() && !Target::Mobile.limits().admit(canvas, rate) {
-            notices.warn(format!(
-                "many phones cannot decode a canvas of {canvas} at {rate} frames a second. For them, use --preset mobile"
             ));
         }
     }

@@ -8,7 +8,7 @@ use crate::{
     notices::Notices,
     picture::{CLEAR, Row, SOLID},
     settings::{Settings, Store},
-    source::Transfer,
+    source::{AlphaClaim, Transfer},
 };
 
 /// Colour may pass alpha by this much through coding noise alone.
@@ -25,8 +25,10 @@ const MARGIN: u32 = 2;
 pub(super) struct Survey {
     counts: Counts,
     frames_with_alpha: u32,
-    /// Left, top, right and bottom of all that is ever visible.
-    visible: Option<[u32; 4]>,
+    /// The bounds of all that is ever visible.
+    visible: Option<Rect>,
+    /// For each frame, how many of its pixels show something.
+    pub(super) shown: Vec<u64>,
 }
 
 /// Numbers of pixels.
@@ -51,14 +53,14 @@ impl Survey {
             return;
         }
         let (area, mut row) = (frame.placement(), Row::default());
+        let shown_before = self.counts.visible + self.counts.emitting;
         for y in 0..area.height {
             count(&frame.read(area, y, &mut row), &mut self.counts);
         }
+        self.shown.push(self.counts.visible + self.counts.emitting - shown_before);
         self.counts.not_solid += picture.size().area() - area.size().area();
-        if let Some(Rect { x, y, width, height }) = visible {
-            let [left, top, right, bottom] = self.visible.unwrap_or([x, y, x, y]);
-            self.visible =
-                Some([left.min(x), top.min(y), right.max(x + width), bottom.max(y + height)]);
+        if let Some(visible) = visible {
+            self.visible = Some(union(self.visible, visible));
         }
         self.frames_with_alpha += u32::from(!self.is_solid());
     }
@@ -74,7 +76,7 @@ impl Survey {
 
     /// The part of the display that is worth storing.
     pub(super) fn content(&self, display: Size) -> Rect {
-        let [left, top, right, bottom] = self.visible.unwrap_or([0, 0, 1, 1]);
+        let Rect { x, y, width, height } = self.visible.unwrap_or(Rect::new(0, 0, 1, 1));
         // A clear margin lets a scaled picture fade out as the source does, and even bounds keep
         // chroma and a half-size mask on the pixel grid.
         let span = |start: u32, end: u32, side: u32| {
@@ -82,7 +84,7 @@ impl Survey {
             (start, (end + MARGIN).next_multiple_of(2).min(side) - start)
         };
         let ((x, width), (y, height)) =
-            (span(left, right, display.width), span(top, bottom, display.height));
+            (span(x, x + width, display.width), span(y, y + height, display.height));
         Rect::new(x, y, width, height)
     }
 
@@ -101,11 +103,6 @@ impl Survey {
             return notices
                 .note("the alpha channel is solid in every frame, so the clip is stored opaque");
         }
-        if settings.clip.source.source_alpha.is_none() {
-            notices.note(format!(
-                "reading alpha as {alpha}, the format's convention (--source-alpha)"
-            ));
-        }
         let has_evidence = translucent >= ENOUGH_PIXELS;
         let is_premultiplied = alpha == AlphaMode::Premultiplied;
         // Renderers put emission above alpha on purpose.
@@ -115,6 +112,7 @@ impl Survey {
                 "every pixel is clear. If the alpha channel is unused, add --source-alpha none",
             );
         } else if !is_premultiplied
+            && clip.source.alpha_claim != AlphaClaim::WhiteMatte
             && has_evidence
             && brighter * 500 < translucent
             && just_under * 4 > translucent
@@ -127,6 +125,15 @@ impl Survey {
             notices.warn("straight storage drops the light that is above alpha. Use --store premultiplied to keep it");
         }
     }
+}
+
+/// The smallest rectangle that holds both.
+pub(super) fn union(so_far: Option<Rect>, next: Rect) -> Rect {
+    let so_far = so_far.unwrap_or(next);
+    let (left, top) = (so_far.x.min(next.x), so_far.y.min(next.y));
+    let right = (so_far.x + so_far.width).max(next.x + next.width);
+    let bottom = (so_far.y + so_far.height).max(next.y + next.height);
+    Rect::new(left, top, right - left, bottom - top)
 }
 
 #[multiversion(targets("x86_64+avx2"))]

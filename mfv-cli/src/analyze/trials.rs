@@ -1,18 +1,15 @@
 //! Choosing what to store by trying: each recipe encodes the same few frames, and the one with
 //! the least error and bytes together wins.
 
-use std::ops::Range;
-
 use anyhow::Result;
 use mfv_format::{AlphaMode, Layout, Timeline};
 
-use super::Reel;
+use super::{Reel, sample::Sample};
 use crate::{
     encode::{encode, key_frame_interval},
-    normalize::{Frame, Frames},
     pack::Recipe,
     progress::{Progress, Stage},
-    score::{composite_error, decibels, for_each_pair, linear_error, rim_error},
+    score::{Tally, for_each_pair, linear_error, rim_error},
     settings::{Effort, Moment, Rate, Settings},
 };
 
@@ -22,31 +19,6 @@ const LINEAR_SHARE: f64 = 0.3;
 const RIM_WEIGHT: f64 = 10.0;
 /// Decoding a third more pixels is counted like 9% more bytes.
 const AREA_POWER: f64 = 0.3;
-
-/// Runs of neighbouring frames, spread over the clip.
-pub(super) struct Sample {
-    runs: Vec<Range<usize>>,
-}
-
-impl Sample {
-    pub(super) fn of(pictures: usize, effort: Effort) -> Self {
-        let (runs, length) = match effort <= Effort::Medium {
-            true => ((pictures / 100).clamp(2, 4), 4),
-            false => ((pictures / 40).clamp(3, 6), 10),
-        };
-        let (runs, length) = if pictures < runs * length { (1, pictures) } else { (runs, length) };
-        let start = |run: usize| (2 * run + 1) * pictures / (2 * runs) - length / 2;
-        Self { runs: (0..runs).map(|run| start(run)..start(run) + length).collect() }
-    }
-
-    pub(super) fn contains(&self, index: usize) -> bool {
-        self.runs.iter().any(|run| run.contains(&index))
-    }
-
-    fn frames<'a>(&self, reel: &'a Reel) -> Result<Frames<'a>> {
-        Ok(Box::new(reel.runs(self.runs.clone())?.map(|frame| Ok(Frame { repeats: 1, ..frame? }))))
-    }
-}
 
 /// How a recipe did on the sample, for each frame.
 #[derive(Clone, Copy)]
@@ -70,14 +42,13 @@ pub(super) fn try_recipe(
     let trial = Settings {
         rate: Rate::Crf(crf),
         gop: Moment::Frame(run_length),
-        markers: Vec::new(),
         // A quick encode ranks recipes as a slow one does.
         effort: if settings.effort > Effort::Medium { Effort::Medium } else { Effort::Veryfast },
         ..settings.clone()
     };
     progress.start(Stage::Trying, 2 * timeline.frame_count());
-    let encoded = encode(|| sample.frames(reel), layout, timeline, &trial, &(), progress)?;
-    let (mut gamma, mut linear, mut rim) = (0.0, 0.0, 0.0);
+    let encoded = encode(|| sample.frames(reel), layout, timeline, &[], &trial, &(), progress)?;
+    let (mut gamma, mut linear, mut rim) = (Tally::default(), 0.0, 0.0);
     for_each_pair(
         (&encoded.file, &encoded.asset),
         sample.frames(reel)?,
@@ -85,7 +56,7 @@ pub(super) fn try_recipe(
         |index, pair| {
             let mut row = index.0;
             pair.for_each_row(layout.content_rect(), |shown, wanted| {
-                gamma += composite_error(shown, wanted);
+                gamma.add(shown, wanted);
                 // These are slow to score, and some of the rows tell enough.
                 if row % 4 == 0 {
                     linear += 4.0 * linear_error(shown, wanted);
@@ -112,10 +83,11 @@ pub(super) fn try_recipe(
     let bytes = key_share * mean_size(true) + (1.0 - key_share) * mean_size(false);
 
     let frames = f64::from(timeline.frame_count());
-    let error = ((1.0 - LINEAR_SHARE) * gamma + LINEAR_SHARE * linear + RIM_WEIGHT * rim) / frames;
+    let error =
+        ((1.0 - LINEAR_SHARE) * gamma.error + LINEAR_SHARE * linear + RIM_WEIGHT * rim) / frames;
     let area = layout.encoded_size().area() as f64 / layout.rgb_rect().size().area() as f64;
     let cost = error + error_per_byte(crf) * bytes * area.powf(AREA_POWER);
-    let score = decibels(gamma / frames / layout.display_size().area() as f64);
+    let score = gamma.psnr(u64::from(timeline.frame_count()) * layout.display_size().area());
     Ok(Trial { recipe, layout, bytes, score, cost })
 }
 
@@ -128,8 +100,10 @@ fn error_per_byte(crf: f32) -> f64 {
 pub(super) fn candidates(stores: &[AlphaMode], settings: &Settings) -> Vec<Recipe> {
     let scales = match settings.alpha_scale {
         Some(scale) => vec![scale],
-        None if settings.effort > Effort::Medium => vec![0.5, 1.0, 0.75, 0.25],
-        None => vec![0.5, 1.0],
+        None if settings.effort > Effort::Medium => {
+            vec![Recipe::USUAL_ALPHA_SCALE, 1.0, 0.75, 0.25]
+        }
+        None => vec![Recipe::USUAL_ALPHA_SCALE, 1.0],
     };
     let recipe = |alpha_scale, store| Recipe { store, alpha_scale, rgb_scale: settings.rgb_scale };
     let all =

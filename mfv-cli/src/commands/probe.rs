@@ -12,11 +12,12 @@ use super::{
 };
 use crate::{
     analyze::Analysis,
-    convert::with_source,
+    convert::{checked_clip, with_source},
     normalize::Clip,
     notices::Notices,
     settings::{Options, Settings, name_of},
-    source::{Facts, Timing, as_f64},
+    source::{AlphaClaim, Facts, Source, Timing, as_f64},
+    target::missed_targets,
     terminal::{Terminal, counted},
 };
 
@@ -36,12 +37,19 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let settings = Settings::resolve(&arguments.options).map_err(WrongUsage::because)?;
     let (path, mut notices) = (&arguments.source, Notices::default());
     let (clip, layout) = with_source(path, &settings, &mut notices, |source, notices| {
-        let (clip, progress) =
-            (Clip::new(source, &settings.clip, notices)?, terminal.progress(path));
+        let progress = terminal.progress(path);
+        let clip = checked_clip(source, &settings, &progress, notices)?;
         let analysis = Analysis::of(&clip, &settings, true, &progress, notices)?;
         let choice = analysis.choose(analysis.first_crf(), &progress)?;
-        choice.report(&clip, &settings, notices);
+        choice.report(&settings, notices);
         let layout = choice.layout;
+        if settings.target.is_none() {
+            let (canvas, rate) = (layout.encoded_size(), clip.timeline().rate());
+            let warning = missed_targets(canvas, rate, |limits| {
+                limits.admit(canvas, rate) && settings.profile <= limits.profile
+            });
+            notices.warnings.extend(warning);
+        }
         Ok((clip, layout))
     })
     .with_context(|| path.display().to_string())?;
@@ -66,10 +74,11 @@ fn turn_of(facts: &Facts) -> (u32, bool) {
     }
 }
 
-fn alpha_of(facts: &Facts, layout: &Layout) -> String {
-    match (facts.alpha, layout.alpha_mode()) {
+fn alpha_of(source: &Source, layout: &Layout) -> String {
+    match (source.facts.alpha, layout.alpha_mode()) {
         (AlphaMode::Opaque, _) => "none".into(),
         (_, AlphaMode::Opaque) => "solid".into(),
+        _ if source.alpha_claim == AlphaClaim::WhiteMatte => "white-matte".into(),
         (meaning, _) => meaning.to_string(),
     }
 }
@@ -100,7 +109,7 @@ fn to_json(path: &Path, clip: &Clip, layout: &Layout, notices: &Notices) -> Valu
             "seconds": facts.timing.duration().map(as_f64),
             "timing": timing,
             "frame_rate": rate,
-            "alpha": alpha_of(facts, layout),
+            "alpha": alpha_of(&clip.source, layout),
             "color": {
                 "bit_depth": facts.bit_depth,
                 "matrix": facts.color.coding.map_or("rgb".into(), |coding| name_of(coding.matrix)),
@@ -161,7 +170,7 @@ fn describe(path: &Path, clip: &Clip, layout: &Layout, notices: &Notices) -> Str
                 name_of(color.primaries)
             ),
         ),
-        ("alpha", alpha_of(facts, layout)),
+        ("alpha", alpha_of(&clip.source, layout)),
         ("would make", describe_layout(layout)),
         ("", describe_timeline(clip.timeline())),
     ];

@@ -16,7 +16,7 @@ use self::stills::Still;
 use crate::{
     normalize::Clip,
     progress::{Progress, Stage},
-    score::{composite_error, decibels, for_each_pair, linear_error},
+    score::{Tally, for_each_pair, linear_error},
 };
 
 /// SSIM and SSIMULACRA 2 are slow, so they look at this many frames, evenly spread.
@@ -25,7 +25,7 @@ const PERCEPTUAL_FRAMES: u32 = 12;
 const STRETCHES: u32 = 6;
 
 pub struct Comparison {
-    /// Composite PSNR, blended in gamma space and in linear light.
+    /// Composite PSNR over what the source shows, blended in gamma space and in linear light.
     pub psnr: f64,
     pub psnr_linear: f64,
     /// In 8-bit levels.
@@ -49,7 +49,8 @@ pub fn compare(
     progress: &dyn Progress,
 ) -> Result<Comparison> {
     let (display, frames) = (clip.display_size(), clip.timeline().frame_count());
-    let (mut errors, mut linear, mut alpha_sum, mut alpha_max) = (Vec::new(), 0.0, 0.0, 0.0_f32);
+    let (mut whole, mut frame_psnr) = (Tally::default(), Vec::new());
+    let (mut linear, mut alpha_sum, mut alpha_max) = (0.0, 0.0, 0.0_f32);
     let (mut structural, mut perceptual, mut clear, mut kept_clear) =
         (Vec::new(), Vec::new(), 0, 0);
     let mut worst: Vec<(FrameIndex, RgbaImage)> = Vec::new();
@@ -58,10 +59,10 @@ pub fn compare(
 
     progress.start(Stage::Scoring, frames);
     for_each_pair((file, asset), clip.frames()?, progress, |index, pair| {
-        let (mut error, mut shown_still, mut wanted_still) =
-            (0.0, Still::new(display), Still::new(display));
+        let mut tally = Tally::default();
+        let (mut shown_still, mut wanted_still) = (Still::new(display), Still::new(display));
         pair.for_each_row(Rect::from(display), |shown, wanted| {
-            error += composite_error(shown, wanted);
+            tally.add(shown, wanted);
             linear += linear_error(shown, wanted);
             let differences =
                 shown[3].iter().zip(wanted[3].iter()).map(|(shown, wanted)| (shown - wanted).abs());
@@ -71,7 +72,9 @@ pub fn compare(
             shown_still.push(shown);
             wanted_still.push(wanted);
         });
-        errors.push(error / display.area() as f64);
+        frame_psnr.push(tally.psnr(display.area()));
+        whole.error += tally.error;
+        whole.visible += tally.visible;
         let (far_from_edges, still_clear) = wanted_still.clear_pixels_kept_by(&shown_still);
         (clear, kept_clear) = (clear + far_from_edges, kept_clear + still_clear);
         if is_perceptual && index.0 % spacing == spacing / 2 {
@@ -80,25 +83,25 @@ pub fn compare(
             perceptual.push(ssimulacra);
         }
         match worst.last_mut().filter(|(known, _)| stretch_of(*known) == stretch_of(index)) {
-            Some((known, _)) if errors[known.0 as usize] >= errors[index.0 as usize] => {}
+            Some((known, _)) if frame_psnr[known.0 as usize] <= frame_psnr[index.0 as usize] => {}
             Some(known) => *known = (index, wanted_still.pixels),
             None => worst.push((index, wanted_still.pixels)),
         }
         Ok(())
     })?;
 
-    worst.sort_by(|(a, _), (b, _)| errors[b.0 as usize].total_cmp(&errors[a.0 as usize]));
-    let pixels = display.area() as f64 * f64::from(frames);
+    worst.sort_by(|(a, _), (b, _)| frame_psnr[a.0 as usize].total_cmp(&frame_psnr[b.0 as usize]));
+    let pixels = display.area() * u64::from(frames);
     let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
     Ok(Comparison {
-        psnr: decibels(mean(&errors)),
-        psnr_linear: decibels(linear / pixels),
-        alpha_mean_error: 255.0 * alpha_sum / pixels,
+        psnr: whole.psnr(pixels),
+        psnr_linear: Tally { error: linear, ..whole }.psnr(pixels),
+        alpha_mean_error: 255.0 * alpha_sum / pixels as f64,
         alpha_max_error: 255.0 * f64::from(alpha_max),
         structural: is_perceptual.then(|| mean(&structural)),
         perceptual: is_perceptual.then(|| mean(&perceptual)),
         clear_kept: if clear == 0 { 1.0 } else { kept_clear as f64 / clear as f64 },
-        frame_psnr: errors.into_iter().map(decibels).collect(),
+        frame_psnr,
         worst_frames: worst,
     })
 }

@@ -6,7 +6,7 @@ mod x264;
 use std::{fs::File, sync::mpsc::sync_channel, thread};
 
 use anyhow::{Context, Result};
-use mfv_format::{Asset, Layout, Metadata, TimeBase, Timeline};
+use mfv_format::{Asset, Layout, Marker, Metadata, TimeBase, Timeline};
 use serde::Serialize;
 
 pub use rate::encode_clip;
@@ -25,7 +25,7 @@ use crate::{
 const QUEUE: usize = 2;
 
 /// The metadata key under which an asset says how it was made.
-const RECORD_KEY: &str = "mfv";
+pub const RECORD_KEY: &str = "mfv";
 
 /// A whole asset in a temporary file that vanishes when closed.
 pub struct Encoded {
@@ -39,15 +39,16 @@ pub fn encode<'a>(
     frames: impl FnOnce() -> Result<Frames<'a>> + Send,
     layout: Layout,
     timeline: Timeline,
+    markers: &[Marker],
     settings: &Settings,
     record: &impl Serialize,
     progress: &dyn Progress,
 ) -> Result<Encoded> {
     let (mp4, mut file) =
         (tempfile::tempfile().context(NO_ROOM)?, tempfile::tempfile().context(NO_ROOM)?);
-    let time_base = stream_to_mp4(frames, layout, timeline, settings, &mp4, progress)?;
+    let time_base = stream_to_mp4(frames, layout, timeline, markers, settings, &mp4, progress)?;
     let metadata = Metadata::new(layout, timeline, time_base, COLOR)?
-        .with_markers(settings.markers.clone())?
+        .with_markers(markers.to_vec())?
         .with_extension(RECORD_KEY, record)?;
     mfv_format::inject(&mp4, &metadata, &mut file).map_err(|error| match error.io_error() {
         Some(cause) => anyhow::anyhow!("{NO_ROOM}: {cause}"),
@@ -62,6 +63,7 @@ fn stream_to_mp4<'a>(
     frames: impl FnOnce() -> Result<Frames<'a>> + Send,
     layout: Layout,
     timeline: Timeline,
+    markers: &[Marker],
     settings: &Settings,
     mp4: &File,
     progress: &dyn Progress,
@@ -70,8 +72,7 @@ fn stream_to_mp4<'a>(
     let (packer, time_base) = (Packer::new(layout, settings.packing), encoder.time_base()?);
     let interval = key_frame_interval(settings, timeline);
     let is_key = |frame: u32| {
-        frame.is_multiple_of(interval)
-            || settings.markers.iter().any(|marker| marker.frame.0 == frame)
+        frame.is_multiple_of(interval) || markers.iter().any(|marker| marker.frame.0 == frame)
     };
     thread::scope(|scope| {
         let (to_packer, decoded) = sync_channel(QUEUE);

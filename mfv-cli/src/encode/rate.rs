@@ -8,8 +8,8 @@ use crate::{
     analyze::{Analysis, Choice},
     notices::Notices,
     progress::{Progress, Stage},
-    score::{composite_error, decibels, for_each_pair},
-    settings::{Rate, Settings},
+    score::{Tally, for_each_pair},
+    settings::{Rate, Reading, Settings},
     terminal::counted,
 };
 
@@ -67,7 +67,7 @@ pub fn encode_clip(
         Rate::MaxBytes(bytes) => search.reach(Goal::Bytes(bytes), &mut choice, notices)?,
         rate => search.encode(&choice, rate)?,
     };
-    choice.report(analysis.reel.clip, settings, notices);
+    choice.report(settings, notices);
     Ok(encoded)
 }
 
@@ -81,17 +81,21 @@ struct Search<'a> {
 impl Search<'_> {
     fn encode(&mut self, choice: &Choice, rate: Rate) -> Result<Encoded> {
         let (reel, settings) = (&self.analysis.reel, Settings { rate, ..self.settings.clone() });
-        let record = json!({
+        let mut record = json!({
             "version": env!("CARGO_PKG_VERSION"),
             "crf": if let Rate::Crf(crf) = rate { crf.to_string().parse::<f64>().ok() } else { None },
             "choices": choice.reasons,
         });
+        if let Some(reading) = Reading::of(&reel.clip.source.facts, &settings.clip) {
+            record["reading"] = json!(reading);
+        }
         self.encodes += 1;
         self.progress.start(Stage::Encoding, reel.clip.timeline().frame_count());
         encode(
             || reel.frames(),
             choice.layout,
             reel.clip.timeline(),
+            &reel.clip.schedule.place(&settings.markers)?,
             &settings,
             &record,
             self.progress,
@@ -103,7 +107,8 @@ impl Search<'_> {
         let surplus = match goal {
             Goal::Bytes(most) => (most as f64 / encoded.bytes as f64).ln(),
             Goal::Score(least) => {
-                let (reel, layout, mut error) = (&self.analysis.reel, choice.layout, 0.0);
+                let (reel, layout) = (&self.analysis.reel, choice.layout);
+                let mut tally = Tally::default();
                 let frames = reel.clip.timeline().frame_count();
                 self.progress.start(Stage::Scoring, frames);
                 for_each_pair(
@@ -112,12 +117,12 @@ impl Search<'_> {
                     self.progress,
                     |_, pair| {
                         pair.for_each_row(layout.content_rect(), |shown, wanted| {
-                            error += composite_error(shown, wanted)
+                            tally.add(shown, wanted)
                         });
                         Ok(())
                     },
                 )?;
-                decibels(error / f64::from(frames) / layout.display_size().area() as f64) - least
+                tally.psnr(u64::from(frames) * layout.display_size().area()) - least
             }
         };
         Ok(Attempt { encoded, crf, surplus })
@@ -221,7 +226,7 @@ mod tests {
 
     #[test]
     fn a_curved_score_is_met_in_a_few_encodes_or_given_up_at_the_best_crf() {
-        let score = |crf: f64| decibels(2e-5 + 1e-4 * ((crf - 23.0) / 5.0).exp2());
+        let score = |crf: f64| -10.0 * (2e-5 + 1e-4 * ((crf - 23.0) / 5.0).exp2()).log10();
         for wanted in [28.0, 33.0, 37.0, 41.0, 44.0] {
             let tried = search(Goal::Score(wanted), |crf| score(crf) - wanted);
             assert!(

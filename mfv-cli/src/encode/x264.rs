@@ -1,6 +1,6 @@
 //! x264's settings. None depends on the machine, so neither do the bytes.
 
-use mfv_format::{Layout, Timeline};
+use mfv_format::{FrameRate, Layout, Level, Size, Timeline};
 
 use crate::{
     ffmpeg::EncoderConfig,
@@ -49,7 +49,14 @@ pub(super) fn config(layout: Layout, timeline: Timeline, settings: &Settings) ->
         format!("bframes={b_frames}:ref={references}"),
         format!("rc-lookahead={lookahead}"),
         "force-cfr=1".to_owned(),
+        // At 2, a fade lists one reference several times, which some hardware decoders get wrong.
+        "weightp=1".to_owned(),
     ];
+    // For an average rate x264 would declare the level of twice that rate. The level is raised
+    // afterwards if the stream needs it.
+    if let Rate::BitsPerSecond(_) = settings.rate {
+        parameters.push(format!("level={}", least_level(size, timeline.rate())));
+    }
     // The thorough placing of B-frames holds four frames for each, whatever the lookahead is.
     if 4 * b_frames > lookahead {
         parameters.push("b-adapt=1".into());
@@ -78,4 +85,13 @@ pub(super) fn config(layout: Layout, timeline: Timeline, settings: &Settings) ->
         Rate::Quality(_) | Rate::MaxBytes(_) => unreachable!("a search turns a goal into a CRF"),
     });
     EncoderConfig { size, rate: timeline.rate(), options }
+}
+
+/// The lowest level that holds these pictures, whatever their bits.
+fn least_level(size: Size, rate: FrameRate) -> Level {
+    let mut levels = (10..=Level::MAX.idc()).filter_map(Level::from_idc);
+    let holds = |level: &Level| {
+        level.covers(size, rate) && level.max_buffered_frames(size) >= MAX_REFERENCES
+    };
+    levels.find(holds).unwrap_or(Level::MAX)
 }

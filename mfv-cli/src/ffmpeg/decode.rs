@@ -1,18 +1,56 @@
 //! Decoding video, strictly: a frame that FFmpeg had to patch up is an error.
 
+use std::fmt;
+
 use anyhow::{Context, Result, anyhow};
-use ffmpeg_next::{Dictionary, codec, decoder, ffi, frame};
+use ffmpeg_next::{
+    Dictionary, codec, decoder, ffi, frame,
+    packet::{Mut, Ref},
+};
 use mfv_format::limits::MAX_SIDE;
 
-use super::{Demuxer, Packet, RawFrame, check, frame::Converter, is_drained, log};
+use super::{
+    Demuxer, Packet, RawFrame, check, frame::Converter, is_drained, log, sei::without_sei,
+};
 
 /// The largest picture, with room for a decoder's alignment.
 pub(super) const MAX_PIXELS: u64 = (MAX_SIDE as u64 + 128).pow(2);
 /// Each thread holds a frame, so their number is capped to keep memory the same on any machine.
 const MAX_THREADS: usize = 4;
 
+/// Why a frame cannot be had.
+#[derive(Debug)]
+pub enum Fault {
+    Damaged(String),
+    /// The file may be sound, but has a feature that this FFmpeg lacks, named if FFmpeg names it.
+    Unsupported(Option<String>),
+}
+
+impl From<String> for Fault {
+    fn from(cause: String) -> Self {
+        Self::Damaged(cause)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let advice = "Export ProRes 4444 or numbered PNG files";
+        match self {
+            Self::Damaged(cause) => f.write_str(cause),
+            Self::Unsupported(None) => {
+                write!(f, "it has a feature that this FFmpeg lacks. {advice}")
+            }
+            Self::Unsupported(Some(feature)) => {
+                write!(f, "it has a feature that this FFmpeg lacks ({feature}). {advice}")
+            }
+        }
+    }
+}
+
 pub struct Decoder {
     decoder: decoder::Video,
+    /// The stream's configuration, if a packet that fails may be tried again without its SEI.
+    retry_with: Option<Vec<u8>>,
     converter: Converter,
     /// Whether a graphics card decoded the last frame.
     pub used_hardware: bool,
@@ -63,27 +101,29 @@ impl Decoder {
         options.set("max_pixels", &MAX_PIXELS.to_string());
         let decoder = (decoder.open_as_with(codec, options).and_then(|opened| opened.video()))
             .with_context(|| format!("cannot start decoding {}", id.name()))?;
-        Ok(Self { decoder, converter: Converter::default(), used_hardware: false })
+        let may_retry = !is_threaded && matches!(id, codec::Id::H264 | codec::Id::HEVC);
+        let retry_with = may_retry.then(|| super::demux::extradata_of(&stream));
+        Ok(Self { decoder, retry_with, converter: Converter::default(), used_hardware: false })
     }
 
     /// The next frame, fed by `read`; `None` after the last; or what is wrong with it.
     pub fn next_frame(
         &mut self,
         read: impl FnMut() -> Result<Option<Packet>, String>,
-    ) -> Result<Option<RawFrame>, String> {
+    ) -> Result<Option<RawFrame>, Fault> {
         if self.decoder.id() != codec::Id::FFV1 {
             return self.decode(read);
         }
         // SAFETY: the pointer is only compared.
         let context = unsafe { self.decoder.as_ptr() };
         let (frame, complaint) = log::watch(context.cast(), || self.decode(read));
-        complaint.map_or(frame, Err)
+        complaint.map_or(frame, |cause| Err(cause.into()))
     }
 
     fn decode(
         &mut self,
         mut read: impl FnMut() -> Result<Option<Packet>, String>,
-    ) -> Result<Option<RawFrame>, String> {
+    ) -> Result<Option<RawFrame>, Fault> {
         let mut frame = frame::Video::empty();
         loop {
             match self.decoder.receive_frame(&mut frame) {
@@ -91,23 +131,41 @@ impl Decoder {
                 Err(ffmpeg_next::Error::Eof) => return Ok(None),
                 Err(error) if is_drained(error) => match read()? {
                     // An empty packet holds the last picture. A decoder would take it for the end.
-                    Some(packet) if packet.data().is_empty() => Ok(()),
-                    Some(packet) => self.decoder.send_packet(&packet.0),
-                    None => self.decoder.send_eof(),
+                    Some(packet) if packet.data().is_empty() => {}
+                    Some(packet) => self.send(&packet)?,
+                    None => self.decoder.send_eof().map_err(|error| describe(error, None))?,
                 },
-                error => error,
+                Err(error) => return Err(describe(error, None)),
             }
-            .map_err(describe)?;
         }
         // SAFETY: the frame was just filled.
         let raw = unsafe { &*frame.as_ptr() };
         if raw.decode_error_flags != 0 || raw.flags & ffi::AV_FRAME_FLAG_CORRUPT != 0 {
-            return Err("part of the picture is missing".into());
+            return Err(Fault::Damaged("part of the picture is missing".into()));
         }
         self.used_hardware = !raw.hw_frames_ctx.is_null();
-        self.converter
-            .readable(if self.used_hardware { download(&frame)? } else { frame })
-            .map(Some)
+        let frame = if self.used_hardware { download(&frame)? } else { frame };
+        self.converter.readable(frame).map(Some).map_err(|format| Fault::Unsupported(Some(format)))
+    }
+
+    fn send(&mut self, packet: &Packet) -> Result<(), Fault> {
+        let id = self.decoder.id();
+        let mut send = || self.decoder.send_packet(&packet.0);
+        // FFV1's log is being watched already.
+        let (outcome, complaint) =
+            if id == codec::Id::FFV1 { (send(), None) } else { log::watch_warnings(send) };
+        let Err(error) = outcome else { return Ok(()) };
+        // A strict decoder gives up on a whole picture for one bad SEI, which holds no pixels.
+        let is_hevc = id == codec::Id::HEVC;
+        let bare = self.retry_with.as_ref().and_then(|it| without_sei(packet.data(), it, is_hevc));
+        let Some(bare) = bare else { return Err(describe(error, complaint)) };
+        let mut again = ffmpeg_next::Packet::copy(&bare);
+        // SAFETY: both packets are valid.
+        let copied =
+            check(unsafe { ffi::av_packet_copy_props(again.as_mut_ptr(), packet.0.as_ptr()) });
+        copied
+            .and_then(|()| self.decoder.send_packet(&again))
+            .map_err(|error| describe(error, None))
     }
 }
 
@@ -122,9 +180,17 @@ fn download(on_card: &frame::Video) -> Result<frame::Video, String> {
     Ok(frame)
 }
 
-fn describe(error: ffmpeg_next::Error) -> String {
+fn describe(error: ffmpeg_next::Error, complaint: Option<String>) -> Fault {
+    let is_lacking = |text: &String| {
+        let text = text.to_lowercase();
+        ["not supported", "not implemented"].iter().any(|words| text.contains(words))
+    };
     match error {
-        ffmpeg_next::Error::PatchWelcome => "it uses a feature that this FFmpeg lacks".into(),
-        _ => "its data does not decode".into(),
+        ffmpeg_next::Error::PatchWelcome
+        | ffmpeg_next::Error::Other { errno: ffmpeg_next::error::ENOSYS } => {
+            Fault::Unsupported(complaint)
+        }
+        _ if complaint.as_ref().is_some_and(is_lacking) => Fault::Unsupported(complaint),
+        _ => Fault::Damaged("its data does not decode".into()),
     }
 }

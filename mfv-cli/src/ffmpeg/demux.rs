@@ -7,14 +7,14 @@ use std::{
     ptr,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use ffmpeg_next::{
     Dictionary, Rational, codec::packet::side_data::Type as SideData, ffi, format, media,
 };
 use mfv_format::{Size, limits::MAX_SIDE};
 use num_rational::Ratio;
 
-use super::{check, log};
+use super::{Fault, check, log};
 use crate::source::{ColorTags, Damage, Fraction, check_size};
 
 /// Formats whose content is the name of other files or of a server.
@@ -56,6 +56,7 @@ pub struct VideoTrack {
     pub dolby_vision_profile: Option<u8>,
     pub extradata: Vec<u8>,
     pub color_tags: ColorTags,
+    pub icc_profile: Option<Vec<u8>>,
 }
 
 pub struct Packet(pub(super) ffmpeg_next::Packet);
@@ -168,8 +169,10 @@ impl Demuxer {
             drop(Dictionary::own(options));
             check(code).map(|()| format::context::Input::wrap_with_custom_io(context, io))
         });
-        let input = opened
-            .map_err(|error| damaged_headers(complaint.as_ref().unwrap_or(&error.to_string())))?;
+        let input = opened.map_err(|error| match error {
+            ffmpeg_next::Error::PatchWelcome => anyhow!(Fault::Unsupported(complaint.clone())),
+            _ => damaged_headers(complaint.as_ref().unwrap_or(&error.to_string())),
+        })?;
         let mut demuxer =
             Self { input, selected: Vec::new(), declared: Vec::new(), header_fault: complaint };
         demuxer.declared = demuxer.video_tracks();
@@ -223,9 +226,16 @@ impl Demuxer {
             .collect()
     }
 
-    pub fn first_audio_stream(&self) -> Option<usize> {
-        let mut streams = self.input.streams();
-        Some(streams.find(|stream| stream.parameters().medium() == media::Type::Audio)?.index())
+    pub fn audio_streams(&self) -> impl Iterator<Item = usize> {
+        let streams = self.input.streams();
+        streams.filter(|it| it.parameters().medium() == media::Type::Audio).map(|it| it.index())
+    }
+
+    /// When a packet ends on the container's clock; 0 if it has no time.
+    pub fn end_in_seconds(&self, packet: &Packet) -> f64 {
+        let tick = self.input.stream(packet.stream()).map_or(0.0, |it| f64::from(it.time_base()));
+        let start = packet.shown_at().or(packet.decoded_at()).unwrap_or(0);
+        (start as f64 + packet.duration() as f64) * tick
     }
 
     /// Makes [`Self::read`] return these streams only.
@@ -287,18 +297,20 @@ pub(super) fn display_matrix(bytes: &[u8]) -> Option<[i32; 4]> {
     Some([0, 1, 3, 4].map(|index| i32::from_ne_bytes(values[index])))
 }
 
-fn describe(stream: &format::stream::Stream, microseconds: i64) -> VideoTrack {
-    // SAFETY: the stream and its parameters are valid while the input is, and `extradata` holds
-    // `extradata_size` bytes.
-    let (raw, parameters, extradata) = unsafe {
-        let raw = &*stream.as_ptr();
-        let parameters = &*raw.codecpar;
-        let extradata = match parameters.extradata_size {
+pub(super) fn extradata_of(stream: &format::stream::Stream) -> Vec<u8> {
+    // SAFETY: the parameters are valid while the input is, and hold `extradata_size` bytes.
+    unsafe {
+        let parameters = &*(*stream.as_ptr()).codecpar;
+        match parameters.extradata_size {
             ..=0 => Vec::new(),
             size => std::slice::from_raw_parts(parameters.extradata, size as usize).to_vec(),
-        };
-        (raw, parameters, extradata)
-    };
+        }
+    }
+}
+
+fn describe(stream: &format::stream::Stream, microseconds: i64) -> VideoTrack {
+    // SAFETY: the stream and its parameters are valid while the input is.
+    let (raw, parameters) = unsafe { (&*stream.as_ptr(), &*(*stream.as_ptr()).codecpar) };
     let side_data =
         |kind| Some(stream.side_data().find(|side| side.kind() == kind)?.data().to_vec());
     let pictures = ffi::AV_DISPOSITION_ATTACHED_PIC | ffi::AV_DISPOSITION_TIMED_THUMBNAILS;
@@ -320,7 +332,8 @@ fn describe(stream: &format::stream::Stream, microseconds: i64) -> VideoTrack {
         flags_alpha: stream.metadata().get("alpha_mode") == Some("1"),
         dolby_vision_profile: side_data(SideData::DOVI_CONF)
             .and_then(|record| record.get(2).copied()),
-        extradata,
+        extradata: extradata_of(stream),
+        icc_profile: side_data(SideData::ICC_PROFILE),
         color_tags: ColorTags {
             matrix: parameters.color_space as u8,
             transfer: parameters.color_trc as u8,

@@ -118,6 +118,10 @@ impl RawFrame {
         display_matrix(self.frame.side_data(frame::side_data::Type::DisplayMatrix)?.data())
     }
 
+    pub fn icc_profile(&self) -> Option<Vec<u8>> {
+        Some(self.frame.side_data(frame::side_data::Type::IccProfile)?.data().to_vec())
+    }
+
     /// For an interlaced frame, the parity of the rows that were captured first.
     pub fn first_field(&self) -> Option<u32> {
         self.frame.is_interlaced().then(|| u32::from(!self.frame.is_top_first()))
@@ -151,7 +155,7 @@ impl Converter {
             (false, false, false) => Pixel::RGB24,
         };
         let (width, height) = (frame.width(), frame.height());
-        let unreadable = |_| format!("its pixel format ({original:?}) cannot be read");
+        let unreadable = |_| format!("the pixel format {original:?}");
         let wanted = scaling::context::Definition { format: original, width, height };
         let scaler = match self.0.take().filter(|scaler| *scaler.input() == wanted) {
             Some(scaler) => scaler,

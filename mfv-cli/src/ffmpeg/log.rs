@@ -23,6 +23,8 @@ type FormatLine = unsafe extern "C" fn(
 
 struct Watch {
     context: *const c_void,
+    /// The least grave level that is kept.
+    level: c_int,
     first_error: Option<String>,
 }
 
@@ -41,7 +43,20 @@ pub(super) fn install() {
 /// Runs `call`, and returns with its result the first error that `context` logged on this thread.
 /// A null `context` stands for any.
 pub(super) fn watch<T>(context: *const c_void, call: impl FnOnce() -> T) -> (T, Option<String>) {
-    let outer = WATCH.replace(Some(Watch { context, first_error: None }));
+    watch_down_to(ffi::AV_LOG_ERROR, context, call)
+}
+
+/// The same with warnings, which is how FFmpeg names a feature that it lacks.
+pub(super) fn watch_warnings<T>(call: impl FnOnce() -> T) -> (T, Option<String>) {
+    watch_down_to(ffi::AV_LOG_WARNING, std::ptr::null(), call)
+}
+
+fn watch_down_to<T>(
+    level: c_int,
+    context: *const c_void,
+    call: impl FnOnce() -> T,
+) -> (T, Option<String>) {
+    let outer = WATCH.replace(Some(Watch { context, level, first_error: None }));
     let result = call();
     (result, WATCH.replace(outer).and_then(|watch| watch.first_error))
 }
@@ -52,7 +67,7 @@ unsafe extern "C" fn record(
     format: *const c_char,
     arguments: *mut c_void,
 ) {
-    if level > ffi::AV_LOG_ERROR {
+    if level > ffi::AV_LOG_WARNING {
         return;
     }
     // A thread that is ending has no watch left, and needs none.
@@ -61,7 +76,8 @@ unsafe extern "C" fn record(
         let Some(watch) = watch.as_mut().filter(|watch| watch.first_error.is_none()) else {
             return;
         };
-        if !watch.context.is_null() && watch.context != context.cast_const() {
+        if level > watch.level || !watch.context.is_null() && watch.context != context.cast_const()
+        {
             return;
         }
         let mut line = [0 as c_char; 256];

@@ -11,12 +11,13 @@ mod log;
 mod mux;
 #[cfg(feature = "play")]
 mod playback;
+mod sei;
 mod version;
 
 use std::sync::Once;
 
 pub use audio::AudioDecoder;
-pub use decode::Decoder;
+pub use decode::{Decoder, Fault};
 pub use demux::{Demuxer, Packet, VideoTrack};
 pub use encode::{Encoder, EncoderConfig};
 pub use frame::{Component, RawFrame};

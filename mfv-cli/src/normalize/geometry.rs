@@ -11,7 +11,7 @@ use num_rational::Ratio;
 
 use crate::{
     notices::Notices,
-    picture::{Picture, Rgba16Image},
+    picture::{Picture, Rgba16Image, upright_size},
     settings::{CanvasSize, ClipOptions},
     source::{Facts, Fraction, check_size},
 };
@@ -43,8 +43,7 @@ impl Geometry {
             notices
                 .note(format!("the picture is {} to stand upright", describe(facts.orientation)));
         }
-        let upright_size =
-            if turns(facts.orientation) { Size::new(square.height, square.width) } else { square };
+        let upright_size = upright_size(square, facts.orientation);
         let crop = options.crop.unwrap_or(upright_size.into());
         ensure!(
             crop.fits_in(upright_size),
@@ -159,11 +158,6 @@ fn resize(image: &Rgba16Image, size: Size, options: &ResizeOptions) -> Result<Rg
     let mut to = Image::from_slice_u8(size.width, size.height, bytes, PixelType::U16x4)?;
     Resizer::new().resize(&from, &mut to, options).context("cannot resize the picture")?;
     Ok(resized)
-}
-
-fn turns(orientation: Orientation) -> bool {
-    use Orientation::*;
-    matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH)
 }
 
 fn describe(orientation: Orientation) -> &'static str {

@@ -1,5 +1,6 @@
 //! The second stage: any source becomes upright SDR frames of one size at a constant rate.
 
+mod alpha;
 mod deinterlace;
 mod frame;
 mod geometry;
@@ -10,11 +11,12 @@ mod visible;
 use anyhow::Result;
 use mfv_format::{AlphaMode, Rect, Size, Timeline};
 
+pub use alpha::Look;
 pub use frame::{Channels, Frame};
 pub use schedule::Schedule;
 
-use self::{deinterlace::Deinterlacer, geometry::Geometry, tone::ToneMap};
-use crate::{notices::Notices, settings::ClipOptions, source::Source};
+use self::{alpha::Repair, deinterlace::Deinterlacer, geometry::Geometry, tone::ToneMap};
+use crate::{notices::Notices, progress::Progress, settings::ClipOptions, source::Source};
 
 pub type Frames<'a> = Box<dyn Iterator<Item = Result<Frame>> + 'a>;
 
@@ -23,10 +25,12 @@ pub struct Clip {
     pub source: Source,
     pub schedule: Schedule,
     geometry: Geometry,
+    repair: Option<Repair>,
     tone: Option<ToneMap>,
 }
 
 impl Clip {
+    /// Decodes nothing. A source with alpha also needs [`Self::settle_alpha`].
     pub fn new(source: Source, options: &ClipOptions, notices: &mut Notices) -> Result<Self> {
         let facts = &source.facts;
         let schedule = Schedule::new(facts, options, notices)?;
@@ -35,7 +39,18 @@ impl Clip {
         if facts.is_interlaced {
             notices.note("deinterlacing, one frame for each pair of fields");
         }
-        Ok(Self { source, schedule, geometry, tone })
+        Ok(Self { source, schedule, geometry, repair: None, tone })
+    }
+
+    /// Finds out what the alpha means. It goes by the whole source, whatever part is used.
+    pub fn settle_alpha(
+        &mut self,
+        look: Look,
+        progress: &dyn Progress,
+        notices: &mut Notices,
+    ) -> Result<()> {
+        self.repair = alpha::settle(&mut self.source, look, progress, notices)?;
+        Ok(())
     }
 
     pub fn timeline(&self) -> Timeline {
@@ -78,14 +93,23 @@ impl Clip {
         // The deinterlacer looks at the picture before.
         let run_up = usize::from(self.source.facts.is_interlaced).min(skipped);
         let all = self.schedule.source_frames();
-        let pictures = self.source.pictures(all.start + skipped - run_up..all.end)?;
+        let wanted = all.start + skipped - run_up..all.end;
+        let pictures = self.source.pictures(wanted.clone())?;
         let shown = Deinterlacer::new(pictures)
             .zip(std::iter::repeat_n(0, run_up).chain(self.schedule.repeats().skip(skipped)))
-            .filter(|(picture, repeats)| picture.is_err() || *repeats > 0);
-        let frames = shown.map(|(picture, repeats)| {
+            .zip(wanted)
+            .filter(|((picture, repeats), _)| picture.is_err() || *repeats > 0);
+        let frames = shown.map(|((picture, repeats), index)| {
             let mut picture = picture?;
+            let is_premultiplied = self.alpha() == AlphaMode::Premultiplied;
+            if let Some(repair) = self.repair {
+                picture = repair.apply(&picture);
+            }
+            if let Some(profile) = self.source.profile(index) {
+                picture = profile.apply(&picture, is_premultiplied);
+            }
             if let Some(tone) = &self.tone {
-                picture = tone.apply(&picture);
+                picture = tone.apply(&picture, is_premultiplied);
             }
             let (picture, window) = self.geometry.apply(picture, self.alpha())?;
             let Rect { x, y, .. } = self.placement();

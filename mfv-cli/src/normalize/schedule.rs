@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 use mfv_format::{
-    FrameRate, Timeline,
+    FrameIndex, FrameRate, Marker, Timeline,
     limits::{MAX_FRAME_RATE, MAX_FRAMES},
 };
 use num_rational::Ratio;
 
 use crate::{
     notices::Notices,
-    settings::{ClipOptions, Moment},
-    source::{Facts, Fraction, Timing, as_f64, common_rates},
+    settings::{ClipOptions, MarkerAt, Moment},
+    source::{Facts, Fraction, Timing, as_f64, as_fraction, common_rates},
 };
 
 const IMAGE_RATE: i128 = 30;
@@ -23,6 +23,10 @@ pub struct Schedule {
     pub timeline: Timeline,
     /// Where the asset starts, in seconds from the source's first frame.
     pub start: Fraction,
+    /// The frames that the asset would have if `--max-fps` did not divide its rate.
+    undivided_frames: i128,
+    /// What `--max-fps` divides the rate by.
+    divisor: i128,
     first: usize,
     /// How often each source frame from `first` on is shown. The last is not 0.
     repeats: Vec<u32>,
@@ -94,29 +98,38 @@ impl Schedule {
             .map(|frame| clock.time_of(frame).clamp(start, end) - start)
             .collect();
 
-        let rate = match (options.fps, timing) {
-            (Some(rate), _) => rate,
-            (None, Timing::Variable { .. }) => rate_for(&edges, options.max_fps),
-            (None, _) => {
-                options.max_fps.map_or(own_rate, |most| own_rate / (own_rate / most).ceil())
-            }
+        let is_variable = matches!(timing, Timing::Variable { .. });
+        let natural = if is_variable { rate_for(&edges) } else { own_rate };
+        // For images, `--fps` is the source's rate. For anything else it is the last word.
+        let asked = options.fps.filter(|_| !matches!(timing, Timing::Untimed { .. }));
+        let divisor = match (asked, options.max_fps) {
+            (None, Some(most)) => (natural / most).ceil().to_integer(),
+            _ => 1,
         };
+        let rate = asked.unwrap_or(natural / divisor);
         let frame_rate = frame_rate_of(rate)?;
-        // Each frame takes over at the frame of the asset that is nearest to its own time.
-        let slot = |time: &Fraction| (time * rate).round().to_integer();
-        let count = slot(&(end - start)).max(1);
+        let undivided_frames = ((end - start) * rate * divisor).round().to_integer().max(1);
+        let count = Ratio::new(undivided_frames, divisor).ceil().to_integer();
         ensure!(
             count <= MAX_FRAMES.into(),
             "the asset would have {count} frames, past the limit of {MAX_FRAMES}. Use --end or a lower --fps"
         );
-        let mut repeats: Vec<u32> =
-            edges.windows(2).map(|pair| (slot(&pair[1]) - slot(&pair[0])) as u32).collect();
+        let step = natural / rate;
+        let slot = |time: &Fraction| {
+            // Going down, each frame of the asset takes the nearest of the source. That keeps
+            // frame 0, and an even cadence. Otherwise each source frame finds its nearest place.
+            let takes_nearest = step > Ratio::from(1) && (step.is_integer() || !is_variable);
+            let slot = match takes_nearest {
+                true => ((time - (natural * 2).recip()) * rate).ceil(),
+                false => (time * rate).round(),
+            };
+            slot.to_integer().clamp(0, count)
+        };
+        let mut slots = Vec::from_iter(edges.iter().map(slot));
+        slots[edges.len() - 1] = count;
+        let mut repeats = Vec::from_iter(slots.windows(2).map(|pair| (pair[1] - pair[0]) as u32));
         let dropped = repeats.iter().filter(|&&repeats| repeats == 0).count();
         repeats.truncate(repeats.iter().rposition(|&repeats| repeats > 0).unwrap_or(0) + 1);
-        if let [only @ 0] = &mut repeats[..] {
-            *only = 1;
-        }
-        let is_variable = matches!(timing, Timing::Variable { .. });
         if is_variable || rate != own_rate {
             let from = if is_variable {
                 "a variable rate".into()
@@ -127,7 +140,38 @@ impl Schedule {
             notices.note(format!("{from} becomes {rate} frames a second: {dropped} frames dropped, {repeated} repeated"));
         }
         let timeline = Timeline::new(frame_rate, count as u32)?;
-        Ok(Self { timeline, start, first: frames.start, repeats })
+        Ok(Self { timeline, start, undivided_frames, divisor, first: frames.start, repeats })
+    }
+
+    /// Each marker on the frame of the asset that is nearest to it, the earlier of two.
+    pub fn place(&self, markers: &[MarkerAt]) -> Result<Vec<Marker>> {
+        let (rate, last) = (as_fraction(self.timeline.rate()), self.timeline.last_frame());
+        let mut placed = Vec::new();
+        for MarkerAt { name, at } in markers {
+            let position = match *at {
+                Moment::Frame(frame) => {
+                    let last = self.undivided_frames - 1;
+                    ensure!(
+                        i128::from(frame) <= last,
+                        "marker {name:?} is at frame {frame}, but the last frame is {last}"
+                    );
+                    Ratio::new(frame.into(), self.divisor)
+                }
+                Moment::Seconds(time) => {
+                    let end = Ratio::new(self.undivided_frames, self.divisor) / rate;
+                    ensure!(
+                        time < end,
+                        "marker {name:?} is at {} s, but the clip ends at {:.3} s",
+                        as_f64(time),
+                        as_f64(end)
+                    );
+                    time * rate
+                }
+            };
+            let frame = (position - Ratio::new(1, 2)).ceil().to_integer() as u32;
+            placed.push(Marker::new(name, FrameIndex(frame).min(last)));
+        }
+        Ok(placed)
     }
 
     pub fn source_frames(&self) -> Range<usize> {
@@ -164,9 +208,8 @@ fn chosen_span(
 
 /// The lowest common rate that shows every frame on time, or failing that, as nearly on time as
 /// the highest would.
-fn rate_for(edges: &[Fraction], max_fps: Option<Fraction>) -> Fraction {
-    let highest = Ratio::from(*VARIABLE_RATES.end())
-        .min(max_fps.unwrap_or(i128::from(MAX_FRAME_RATE).into()));
+fn rate_for(edges: &[Fraction]) -> Fraction {
+    let highest = Ratio::from(*VARIABLE_RATES.end());
     let mut times: Vec<f64> = edges.iter().copied().map(as_f64).collect();
     times.dedup();
     let keeps_timing = |rate: Fraction, tolerance: f64| {

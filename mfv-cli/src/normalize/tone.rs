@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use mfv_format::{AlphaMode, linear_to_srgb, srgb_to_linear};
+use mfv_format::{linear_to_srgb, srgb_to_linear};
 
 use crate::{
     notices::Notices,
@@ -22,7 +22,6 @@ type Matrix3 = [[f32; 3]; 3];
 
 pub(super) struct ToneMap {
     transfer: Transfer,
-    is_premultiplied: bool,
     to_light: Curve,
     to_bt709: Matrix3,
     /// Takes the square root of light, which spreads the steep dark end over the table.
@@ -44,7 +43,6 @@ impl ToneMap {
         }
         Some(Self {
             transfer,
-            is_premultiplied: facts.alpha == AlphaMode::Premultiplied,
             to_light: Curve::of(match transfer {
                 Transfer::Pq => |signal| pq_to_nits(signal) / REFERENCE_WHITE,
                 Transfer::Hlg => hlg_to_scene,
@@ -55,18 +53,19 @@ impl ToneMap {
         })
     }
 
-    pub(super) fn apply(&self, picture: &Picture) -> Picture {
+    pub(super) fn apply(&self, picture: &Picture, is_premultiplied: bool) -> Picture {
         Picture::Rgba16(picture.map_rows(|row: &mut Row| {
             let [red, green, blue, alpha] = &mut row.channels;
             for (((red, green), blue), alpha) in red.iter_mut().zip(green).zip(blue).zip(&*alpha) {
-                [*red, *green, *blue] = self.pixel([*red, *green, *blue], unit(*alpha));
+                [*red, *green, *blue] =
+                    self.pixel([*red, *green, *blue], unit(*alpha), is_premultiplied);
             }
         }))
     }
 
-    fn pixel(&self, color: [f32; 3], alpha: f32) -> [f32; 3] {
+    fn pixel(&self, color: [f32; 3], alpha: f32, is_premultiplied: bool) -> [f32; 3] {
         let encode = |light: f32| self.to_srgb.at(unit(light).sqrt());
-        if !self.is_premultiplied {
+        if !is_premultiplied {
             return self.light(color).map(encode);
         }
         let straight = |value: f32| if alpha > 0.0 { value.min(alpha) / alpha } else { 0.0 };

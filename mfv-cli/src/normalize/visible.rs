@@ -5,13 +5,20 @@ use mfv_format::{AlphaMode, Rect};
 use multiversion::multiversion;
 
 use super::{Channels, Frame};
-use crate::picture::{CLEAR, Picture, Row, join_bytes, join_words};
+use crate::picture::{CLEAR, Picture, Row, SOLID, join_bytes, join_words};
 
 impl Frame {
     /// The smallest part of the display that holds all that can be seen.
     pub fn visible_area(&self) -> Option<Rect> {
         let area = self.placement();
         self.scan(|_, _| {}).map(|rect| Rect { x: area.x + rect.x, y: area.y + rect.y, ..rect })
+    }
+
+    /// Whether nothing shows through any of it.
+    pub fn is_solid(&self) -> bool {
+        let mut is_solid = true;
+        self.scan(|_, [.., alpha]| is_solid &= alpha.iter().all(|&alpha| alpha >= SOLID));
+        is_solid
     }
 
     /// The same to look at, as 8- or 16-bit RGBA with no clear borders.

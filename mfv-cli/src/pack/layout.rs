@@ -22,6 +22,11 @@ pub struct Recipe {
     pub rgb_scale: f64,
 }
 
+impl Recipe {
+    /// The mask scale that is tried first, and that decides whether a clip fits its decoder.
+    pub const USUAL_ALPHA_SCALE: f64 = 0.5;
+}
+
 struct Arrangement {
     canvas: Size,
     color: Rect,

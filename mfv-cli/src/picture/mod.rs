@@ -4,7 +4,7 @@ mod curve;
 mod plane;
 mod video;
 
-use image::{DynamicImage, ImageBuffer, Rgba, Rgba32FImage, RgbaImage};
+use image::{DynamicImage, ImageBuffer, Rgba, Rgba32FImage, RgbaImage, metadata::Orientation};
 use mfv_format::Size;
 use multiversion::multiversion;
 use rayon::prelude::*;
@@ -21,6 +21,17 @@ pub type Rgba16Image = ImageBuffer<Rgba<u16>, Vec<u16>>;
 pub const CLEAR: f32 = 0.5 / 255.0;
 /// Alpha from this up is solid. It admits 255 shifted into 10 bits, and not 254.
 pub const SOLID: f32 = 0.997;
+
+/// The size of a picture once it is turned the right way up.
+pub fn upright_size(stored: Size, orientation: Orientation) -> Size {
+    use Orientation::*;
+    match orientation {
+        Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH => {
+            Size::new(stored.height, stored.width)
+        }
+        _ => stored,
+    }
+}
 
 /// One row of red, green, blue and alpha, each from 0 to 1.
 #[derive(Default)]

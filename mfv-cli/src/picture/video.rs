@@ -1,6 +1,6 @@
 //! Rows of RGBA from a decoded video frame of any depth, range, matrix and subsampling.
 
-use mfv_format::Size;
+use mfv_format::{Rect, Size};
 use multiversion::multiversion;
 
 use super::{Row, unit};
@@ -15,18 +15,29 @@ pub struct VideoPicture {
     pub alpha: Option<RawFrame>,
     /// `None` for RGB.
     pub coding: Option<YuvCoding>,
+    /// The part of the frame that is the picture.
+    pub window: Rect,
 }
 
 impl VideoPicture {
     pub fn size(&self) -> Size {
-        self.frame.size()
+        self.window.size()
     }
 
     pub fn first_field(&self) -> Option<u32> {
-        self.frame.first_field()
+        self.frame.first_field().map(|parity| (parity + self.window.y) % 2)
     }
 
     pub(super) fn read_row(&self, y: u32, row: &mut Row) {
+        row.resize(self.frame.size().width as usize);
+        self.read_whole_row(y + self.window.y, row);
+        for channel in &mut row.channels {
+            channel.drain(..self.window.x as usize);
+            channel.truncate(self.window.width as usize);
+        }
+    }
+
+    fn read_whole_row(&self, y: u32, row: &mut Row) {
         let components = self.frame.components();
         let Row { channels: [first, second, third, alpha], scratch } = row;
         let y = y as usize;
@@ -75,7 +86,7 @@ impl VideoPicture {
         let (centred_x, centred_y) =
             self.frame.chroma_is_centred().unwrap_or((coding.centres_chroma, true));
         let width = out.len().div_ceil(1 << shift_x);
-        let height = (self.size().height as usize).div_ceil(1 << shift_y);
+        let height = (self.frame.size().height as usize).div_ceil(1 << shift_y);
         let fields = if self.first_field().is_some() && height > 1 { 2 } else { 1 };
         let field_rows = (height - y % fields).div_ceil(fields);
         let (above, share) = position(y / fields, shift_y, centred_y, field_rows);

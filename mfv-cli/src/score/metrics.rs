@@ -13,15 +13,55 @@ use crate::{
 /// Three channels over two backgrounds.
 const VALUES_PER_PIXEL: f64 = 6.0;
 const LANES: usize = 8;
+/// A pixel counts in full once its alpha or its light reaches this, and in part below.
+const FULLY_VISIBLE: f32 = 8.0 / 255.0;
+
+/// Composite error, and the number of pixels that it is spread over.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub error: f64,
+    /// What the source shows. Counting empty pixels would flatter a small effect on a large canvas.
+    pub visible: f64,
+}
+
+impl Tally {
+    pub fn add(&mut self, shown: &Channels, wanted: &Channels) {
+        self.error += composite_error(shown, wanted);
+        self.visible += visible_pixels(wanted);
+    }
+
+    /// `pixels` is the whole area, which stands in when the source shows nothing.
+    pub fn psnr(self, pixels: u64) -> f64 {
+        decibels(self.error / if self.visible > 0.0 { self.visible } else { pixels as f64 })
+    }
+}
+
+/// How many pixels of a premultiplied row show something.
+#[multiversion(targets("x86_64+avx2"))]
+fn visible_pixels(row: &Channels) -> f64 {
+    #[inline(always)]
+    fn share(red: f32, green: f32, blue: f32, alpha: f32) -> f32 {
+        unit(red.max(green).max(blue).max(alpha) * (1.0 / FULLY_VISIBLE))
+    }
+    let mut sums = [0.0_f32; LANES];
+    let [a, b, c, d] = row.each_ref().map(|channel| channel.as_chunks::<LANES>());
+    for (((a, b), c), d) in a.0.iter().zip(b.0).zip(c.0).zip(d.0) {
+        for lane in 0..LANES {
+            sums[lane] += share(a[lane], b[lane], c[lane], d[lane]);
+        }
+    }
+    sums[0] += (0..a.1.len()).map(|x| share(a.1[x], b.1[x], c.1[x], d.1[x])).sum::<f32>();
+    f64::from(sums.iter().sum::<f32>())
+}
 
 /// PSNR of a mean squared error, capped at 100 dB.
-pub fn decibels(mean_squared_error: f64) -> f64 {
+fn decibels(mean_squared_error: f64) -> f64 {
     -10.0 * mean_squared_error.max(1e-10).log10()
 }
 
 /// The sum over a row of each pixel's mean squared error, blended in gamma space.
 #[multiversion(targets("x86_64+avx2"))]
-pub fn composite_error(shown: &Channels, wanted: &Channels) -> f64 {
+fn composite_error(shown: &Channels, wanted: &Channels) -> f64 {
     #[inline(always)]
     fn error(shown: f32, shown_alpha: f32, wanted: f32, wanted_alpha: f32) -> f32 {
         let over_white = unit(shown + 1.0 - shown_alpha) - unit(wanted + 1.0 - wanted_alpha);

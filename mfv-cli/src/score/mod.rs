@@ -8,7 +8,7 @@ use std::fs::File;
 use anyhow::{Context, Result};
 use mfv_format::{Asset, FrameIndex};
 
-pub use metrics::{composite_error, decibels, linear_error, rim_error};
+pub use metrics::{Tally, linear_error, rim_error};
 pub use unpack::Pair;
 
 use self::unpack::Unpacker;

@@ -2,14 +2,16 @@
 
 mod options;
 mod preset;
+mod reading;
 mod values;
 
 use anyhow::{Context, Result, ensure};
-use mfv_format::{Marker, Profile};
+use mfv_format::Profile;
 
 pub use options::{ClipOptions, Effort, Options, Packing, SourceAlpha, SourceOptions, Store};
 pub use preset::{preset_files, preset_from};
-pub use values::{CanvasSize, Moment, parse_crf};
+pub use reading::Reading;
+pub use values::{CanvasSize, MarkerAt, Moment, parse_crf};
 
 pub use crate::config::name_of;
 
@@ -49,7 +51,7 @@ pub struct Settings {
     pub b_frames: u8,
     pub effort: Effort,
     pub threads: u8,
-    pub markers: Vec<Marker>,
+    pub markers: Vec<MarkerAt>,
     pub target: Option<Target>,
     pub fits: bool,
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
-use mfv_format::{AlphaMode, Marker, Profile, Rect};
+use mfv_format::{AlphaMode, Profile, Rect};
 
 use super::{
     Rate,
-    values::{self, CanvasSize, Moment, Scale},
+    values::{self, CanvasSize, MarkerAt, Moment, Scale},
 };
 use crate::{
     source::{Fraction, Matrix, Primaries, Range, Transfer},
@@ -20,7 +20,7 @@ pub struct SourceOptions {
     /// The video stream, by the number that `mfv probe` shows [default: the first real one]
     #[arg(long, value_name = "N")]
     pub stream: Option<usize>,
-    /// What the source's colour means; `none` drops its alpha [default: the format's convention]
+    /// What the source's colour means; `none` drops its alpha [default: what the file or its pixels say]
     #[arg(long, value_name = "MODE", ignore_case = true)]
     pub source_alpha: Option<SourceAlpha>,
     /// The source's YCbCr matrix, if it is untagged or tagged wrongly
@@ -69,9 +69,9 @@ pub struct Options {
     #[arg(long, value_name = "NAME|FILE")]
     pub preset: Option<PathBuf>,
 
-    /// Name a frame of the asset, and put a key frame on it; may be repeated
+    /// Name a frame (loop=45) or a time (hit=0.5s), and put a key frame on it; may be repeated
     #[arg(long, value_name = "NAME=FRAME", value_parser = values::parse_marker, help_heading = "Time and canvas")]
-    pub marker: Vec<Marker>,
+    pub marker: Vec<MarkerAt>,
 
     /// What the asset stores; `keep` is what the source means
     #[arg(long, value_name = "MODE", ignore_case = true, help_heading = "Packing")]
@@ -131,13 +131,14 @@ pub struct Options {
 pub enum SourceAlpha {
     Straight,
     Premultiplied,
+    WhiteMatte,
     None,
 }
 
 impl From<SourceAlpha> for AlphaMode {
     fn from(alpha: SourceAlpha) -> Self {
         match alpha {
-            SourceAlpha::Straight => Self::Straight,
+            SourceAlpha::Straight | SourceAlpha::WhiteMatte => Self::Straight,
             SourceAlpha::Premultiplied => Self::Premultiplied,
             SourceAlpha::None => Self::Opaque,
         }

@@ -1,7 +1,7 @@
 //! The values of `convert`'s options. What is ambiguous is refused, never guessed.
 
 use mfv_format::{
-    FrameIndex, Marker, Rect,
+    Rect,
     limits::{MAX_FRAME_RATE, MAX_SIDE},
 };
 use num_rational::Ratio;
@@ -17,6 +17,14 @@ use crate::{
 pub struct CanvasSize {
     pub width: Option<u32>,
     pub height: Option<u32>,
+}
+
+/// A marker as it was asked for. Which frame it names depends on the clip.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MarkerAt {
+    pub name: String,
+    /// From the start of the asset. Frames are counted before `--max-fps` divides the rate.
+    pub at: Moment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,12 +95,19 @@ pub fn parse_crop(text: &str) -> Parsed<Rect> {
     }
 }
 
-pub fn parse_marker(text: &str) -> Parsed<Marker> {
-    (text.rsplit_once('='))
-        .and_then(|(name, frame)| Some((name.trim(), whole(tidy(frame).trim_end_matches('f'))?)))
-        .filter(|(name, _)| !name.is_empty())
-        .map(|(name, frame)| Marker::new(name, FrameIndex(frame)))
-        .ok_or("expected NAME=FRAME, such as loop=45".into())
+pub fn parse_marker(text: &str) -> Parsed<MarkerAt> {
+    let expected = "expected NAME=FRAME or NAME=SECONDS, such as loop=45 or hit=0.5s";
+    let (name, place) = text.rsplit_once('=').ok_or(expected)?;
+    let (name, place) = (name.trim(), tidy(place));
+    let at = if place.ends_with('s') || place.contains(':') {
+        parse_moment(&place).ok()
+    } else {
+        whole(place.trim_end_matches('f')).map(Moment::Frame)
+    };
+    match at {
+        Some(at) if !name.is_empty() => Ok(MarkerAt { name: name.to_owned(), at }),
+        _ => Err(expected.into()),
+    }
 }
 
 pub fn parse_scale(text: &str) -> Parsed<f64> {

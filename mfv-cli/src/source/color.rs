@@ -2,12 +2,35 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use mfv_format::{ColorMatrix, Size};
+use mfv_format::{AlphaMode, ColorMatrix, Size};
 
 use crate::{
     notices::Notices,
     settings::{SourceOptions, name_of},
 };
+
+/// What a file says of its fourth channel, and so how much is left for the pixels to settle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AlphaClaim {
+    /// There is nothing to find out.
+    Settled,
+    Premultiplied,
+    /// The colour is blended with white by its alpha.
+    WhiteMatte,
+    /// It is alpha, straight by convention. Many programs premultiply all the same.
+    Usual,
+    /// As `Usual`, in a format whose writers may also leave the channel at 0.
+    Loose,
+    /// The format calls it padding, though many writers put alpha there.
+    Spare,
+}
+
+impl AlphaClaim {
+    /// What the colour means until the pixels say otherwise, once any matte is removed.
+    pub fn mode(self) -> AlphaMode {
+        if self == Self::Premultiplied { AlphaMode::Premultiplied } else { AlphaMode::Straight }
+    }
+}
 
 /// Code points of ITU-T H.273.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,6 +196,9 @@ pub struct SourceColor {
 }
 
 impl SourceColor {
+    pub const SRGB: Self =
+        Self { coding: None, transfer: Transfer::Sdr, primaries: Primaries::Bt709 };
+
     pub fn resolve(
         tags: ColorTags,
         coding: Option<YuvCoding>,

@@ -2,6 +2,8 @@
 
 mod animation;
 mod color;
+mod png;
+mod profile;
 mod sequence;
 mod still;
 mod timing;
@@ -17,16 +19,25 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use image::metadata::Orientation;
 use mfv_format::{
-    AlphaMode, Boxes, METADATA_UUID, Size,
+    AlphaMode, Boxes, METADATA_UUID, ReadAt, Size,
     limits::{MAX_FRAMES, MAX_SIDE},
 };
 
-pub use color::{ColorTags, Matrix, Primaries, Range, SourceColor, Transfer, YuvCoding};
+pub use color::{
+    AlphaClaim, ColorTags, Matrix, Primaries, Range, SourceColor, Transfer, YuvCoding,
+};
+pub use profile::Profile;
 pub use sequence::{default_stem, files_of, is_frame_name, is_pattern};
 pub use timing::{Fraction, Timing, as_f64, as_fraction, common_rates};
 pub use video::NeedsCloserLook;
 
-use crate::{lfs::is_lfs_pointer, notices::Notices, picture::Picture, settings::SourceOptions};
+use self::profile::Profiles;
+use crate::{
+    lfs::is_lfs_pointer,
+    notices::Notices,
+    picture::Picture,
+    settings::{SourceAlpha, SourceOptions},
+};
 
 pub const VAP_AS_PLAIN_VIDEO: &str =
     "this is a VAP file, so its mask becomes part of an opaque picture. Use `mfv import`";
@@ -52,7 +63,7 @@ pub struct Facts {
     pub orientation: Orientation,
     pub is_interlaced: bool,
     pub bit_depth: u32,
-    /// [`AlphaMode::Opaque`] when there is no alpha channel.
+    /// [`AlphaMode::Opaque`] when there is no alpha channel. See [`Source::alpha_claim`].
     pub alpha: AlphaMode,
     pub color: SourceColor,
     pub timing: Timing,
@@ -110,9 +121,27 @@ enum Reader {
     Video(Box<video::Video>),
 }
 
+/// What opening any kind of source gives.
+struct Opened<R> {
+    reader: R,
+    facts: Facts,
+    claim: AlphaClaim,
+    profiles: Profiles,
+}
+
+impl<R> Opened<R> {
+    fn with_reader(self, wrap: impl FnOnce(R) -> Reader) -> Opened<Reader> {
+        let Self { reader, facts, claim, profiles } = self;
+        Opened { reader: wrap(reader), facts, claim, profiles }
+    }
+}
+
 pub struct Source {
     pub path: PathBuf,
     pub facts: Facts,
+    /// How sure [`Facts::alpha`] is.
+    pub alpha_claim: AlphaClaim,
+    profiles: Profiles,
     reader: Reader,
 }
 
@@ -123,8 +152,10 @@ impl Source {
         scrutiny: Scrutiny,
         notices: &mut Notices,
     ) -> Result<Self> {
-        let (reader, mut facts) = match sequence::find(path, notices)? {
-            Some(files) => open_images(files, options, notices)?,
+        let Opened { reader, mut facts, claim, profiles } = match sequence::find(path, notices)? {
+            Some(files) => {
+                still::Images::open(files, options, notices)?.with_reader(Reader::Images)
+            }
             None => open_file(path, options, scrutiny, notices)?,
         };
         if let Some(stream) = options.stream.filter(|&stream| stream > 0 && facts.streams.is_none())
@@ -143,13 +174,21 @@ impl Source {
             Some(stated) => facts.alpha = stated,
             None => {}
         }
-        Ok(Self { path: path.to_owned(), facts, reader })
+        let alpha_claim = match options.source_alpha {
+            _ if facts.alpha == AlphaMode::Opaque => AlphaClaim::Settled,
+            Some(SourceAlpha::WhiteMatte) => AlphaClaim::WhiteMatte,
+            Some(_) => AlphaClaim::Settled,
+            None => claim,
+        };
+        Ok(Self { path: path.to_owned(), facts, alpha_claim, profiles, reader })
     }
 
     pub fn derived(facts: Facts, pictures: impl Derived + 'static) -> Self {
         Self {
             path: pictures.files()[0].clone(),
             facts,
+            alpha_claim: AlphaClaim::Settled,
+            profiles: Profiles::default(),
             reader: Reader::Derived(Box::new(pictures)),
         }
     }
@@ -164,6 +203,11 @@ impl Source {
         }
     }
 
+    /// What a frame's colours must go through to be sRGB.
+    pub fn profile(&self, frame: usize) -> Option<&Profile> {
+        self.profiles.of(frame)
+    }
+
     /// Every file that is read.
     pub fn files(&self) -> &[PathBuf] {
         match &self.reader {
@@ -174,36 +218,50 @@ impl Source {
     }
 }
 
-fn open_images(
-    files: Vec<PathBuf>,
-    options: &SourceOptions,
-    notices: &mut Notices,
-) -> Result<(Reader, Facts)> {
-    check_frame_count(files.len())?;
-    let (images, facts) = still::Images::open(files, options, notices)?;
-    Ok((Reader::Images(images), facts))
-}
-
 fn open_file(
     path: &Path,
     options: &SourceOptions,
     scrutiny: Scrutiny,
     notices: &mut Notices,
-) -> Result<(Reader, Facts)> {
+) -> Result<Opened<Reader>> {
     let metadata = path.metadata().context("cannot open the file")?;
     ensure!(metadata.is_file(), "this is a pipe or device. Save it as a file first");
     ensure!(metadata.len() > 0, "the file is empty. Copy or export it again");
     let file = File::open(path).context("cannot open the file")?;
     ensure!(!is_lfs_pointer(&file), "this is a Git LFS pointer, not the clip. Run `git lfs pull`");
     check_is_not_packed(&file, notices)?;
-    if let Some((animation, facts)) = animation::Animation::open(path, options, notices)? {
-        Ok((Reader::Animation(animation), facts))
-    } else if still::format_of(path)?.is_some() {
-        open_images(vec![path.to_owned()], options, notices)
-    } else {
-        let (video, facts) = video::Video::open(path, options, scrutiny, notices)?;
-        Ok((Reader::Video(Box::new(video)), facts))
+    check_is_no_archive(&file)?;
+    if let Some(animation) = animation::Animation::open(path, options, notices)? {
+        return Ok(animation.with_reader(Reader::Animation));
     }
+    let opened = if still::Format::of(path)?.is_some() {
+        still::Images::open(vec![path.to_owned()], options, notices)?.with_reader(Reader::Images)
+    } else {
+        let video = video::Video::open(path, options, scrutiny, notices)?;
+        video.with_reader(|video| Reader::Video(Box::new(video)))
+    };
+    if opened.facts.timing.frames() == 1 && sequence::has_neighbour(path) {
+        notices.note("this is one frame of a numbered sequence. Its folder or a pattern such as fx_%04d.png takes them all");
+    }
+    Ok(opened)
+}
+
+fn check_is_no_archive(file: &File) -> Result<()> {
+    let signatures: [(&str, u64, &[u8]); 5] = [
+        ("ZIP", 0, b"PK\x03\x04"),
+        ("7z", 0, b"7z\xbc\xaf"),
+        ("RAR", 0, b"Rar!"),
+        ("gzip", 0, b"\x1f\x8b\x08"),
+        ("tar", 257, b"ustar"),
+    ];
+    for (kind, offset, signature) in signatures {
+        let mut found = vec![0; signature.len()];
+        ensure!(
+            file.read_exact_at(&mut found, offset).is_err() || found != signature,
+            "this is a {kind} archive. Unpack it, and convert the folder of frames"
+        );
+    }
+    Ok(())
 }
 
 /// Read as a plain video, a packed file would lose its alpha and show its mask.

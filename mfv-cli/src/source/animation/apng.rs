@@ -4,33 +4,13 @@ use anyhow::{Context, Result};
 use image::Rgba;
 use mfv_format::Size;
 use num_rational::Ratio;
-use png::{BitDepth, BlendOp, DisposeOp, FrameControl, Reader, Transformations};
+use png::{BitDepth, BlendOp, DisposeOp, FrameControl, Reader};
 
 use super::{Frames, canvas::Disposal, canvas::Patch};
 use crate::{
     picture::Rgba16Image,
-    source::{ColorTags, Fraction},
+    source::{Fraction, png::read_headers},
 };
-
-fn read_headers(path: &Path) -> Result<Reader<BufReader<File>>> {
-    let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
-    decoder.set_transformations(Transformations::EXPAND);
-    decoder.set_ignore_text_chunk(true);
-    decoder.set_ignore_iccp_chunk(true);
-    Ok(decoder.read_info()?)
-}
-
-/// What a PNG's `cICP` chunk says, which is how HDR frames are tagged.
-pub(in crate::source) fn color_tags(path: &Path) -> Result<ColorTags> {
-    Ok(read_headers(path)?.info().coding_independent_code_points.map_or(
-        ColorTags::UNTAGGED,
-        |points| ColorTags {
-            transfer: points.transfer_function,
-            primaries: points.color_primaries,
-            ..ColorTags::UNTAGGED
-        },
-    ))
-}
 
 pub(super) fn bit_depth(path: &Path) -> Result<u32> {
     Ok(read_headers(path)?.output_color_type().1 as u32)

@@ -1,4 +1,8 @@
-use std::{fs::File, io::BufReader, path::Path};
+use std::{
+    fs::File,
+    io::{Chain, Read},
+    path::Path,
+};
 
 use anyhow::{Context, Result};
 use gif::{ColorOutput, DecodeOptions, Decoder, DisposalMethod, MemoryLimit};
@@ -6,31 +10,59 @@ use mfv_format::{Size, limits::MAX_SIDE};
 use num_rational::Ratio;
 
 use super::{Frames, canvas::Disposal, canvas::Patch};
-use crate::{picture::Rgba16Image, source::Fraction};
+use crate::{
+    picture::Rgba16Image,
+    source::{Damage, Fraction},
+};
 
-pub(super) struct Gif(Decoder<BufReader<File>>);
+/// Put after every file, since browsers do not miss it.
+const TRAILER: &[u8] = b";";
+
+type GifDecoder = Decoder<Chain<File, &'static [u8]>>;
+
+pub(super) struct Gif {
+    decoder: GifDecoder,
+    size: Size,
+}
+
+fn decoder_of(path: &Path, will_decode: bool) -> Result<GifDecoder> {
+    let mut options = DecodeOptions::new();
+    options.set_color_output(ColorOutput::RGBA);
+    options.skip_frame_decoding(!will_decode);
+    options.allow_unknown_blocks(true);
+    options.set_memory_limit(MemoryLimit::Bytes((4 * u64::from(MAX_SIDE).pow(2)).try_into()?));
+    let file = File::open(path).context("cannot open the file")?;
+    Ok(options.read_info(file.chain(TRAILER)).map_err(|cause| Damage::at(0, cause))?)
+}
 
 impl Gif {
     pub(super) fn open(path: &Path, will_decode: bool) -> Result<Self> {
-        let mut options = DecodeOptions::new();
-        options.set_color_output(ColorOutput::RGBA);
-        options.skip_frame_decoding(!will_decode);
-        options.set_memory_limit(MemoryLimit::Bytes((4 * u64::from(MAX_SIDE).pow(2)).try_into()?));
-        Ok(Self(options.read_info(BufReader::new(File::open(path)?))?))
+        let mut ahead = decoder_of(path, false)?;
+        let mut size = Size::new(ahead.width().into(), ahead.height().into());
+        // As in browsers, the screen grows to hold the first frame.
+        if let Ok(Some(first)) = ahead.next_frame_info() {
+            size.width = size.width.max(u32::from(first.left) + u32::from(first.width));
+            size.height = size.height.max(u32::from(first.top) + u32::from(first.height));
+        }
+        Ok(Self { decoder: decoder_of(path, will_decode)?, size })
     }
 }
 
 impl Frames for Gif {
     fn size(&self) -> Size {
-        Size::new(self.0.width().into(), self.0.height().into())
+        self.size
+    }
+
+    fn profile(&self) -> Option<Vec<u8>> {
+        self.decoder.icc_profile().map(<[u8]>::to_vec)
     }
 
     fn skip(&mut self) -> Result<Option<Fraction>> {
-        Ok(self.0.read_next_frame()?.map(|frame| Ratio::new(frame.delay.into(), 100)))
+        Ok(self.decoder.read_next_frame()?.map(|frame| Ratio::new(frame.delay.into(), 100)))
     }
 
     fn decode(&mut self) -> Result<Option<Patch>> {
-        let Some(frame) = self.0.read_next_frame()? else { return Ok(None) };
+        let Some(frame) = self.decoder.read_next_frame()? else { return Ok(None) };
         let samples = frame.buffer.iter().map(|&byte| u16::from(byte) * 257).collect();
         let pixels = Rgba16Image::from_vec(frame.width.into(), frame.height.into(), samples)
             .context("its pixels are incomplete")?;

@@ -15,11 +15,13 @@ use image::{ImageFormat, metadata::Orientation};
 use mfv_format::{AlphaMode, Size};
 use num_rational::Ratio;
 
-pub(super) use self::apng::color_tags as png_color_tags;
 use self::canvas::{Canvas, Patch};
 use super::{
-    ColorTags, Damage, Facts, Fraction, Pictures, SourceColor, Timing, check_frame_count,
-    check_size, still::format_of, timing::Timestamps,
+    AlphaClaim, ColorTags, Damage, Facts, Fraction, Opened, Pictures, SourceColor, Timing,
+    check_frame_count, check_size, png,
+    profile::{Profiles, Space},
+    still::image_format,
+    timing::Timestamps,
 };
 use crate::{notices::Notices, settings::SourceOptions};
 
@@ -34,6 +36,11 @@ trait Frames {
     fn skip(&mut self) -> Result<Option<Fraction>>;
 
     fn decode(&mut self) -> Result<Option<Patch>>;
+
+    /// An ICC profile, once the first frame has been passed. A PNG's colours are read apart.
+    fn profile(&self) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// `None` unless the file is of an animated kind.
@@ -48,7 +55,7 @@ fn read(path: &Path, format: ImageFormat, will_decode: bool) -> Result<Option<Bo
 
 pub(super) fn is_animated(path: &Path) -> Result<bool> {
     // A file that does not open is reported by whoever decodes it.
-    let frames = format_of(path)?.and_then(|format| read(path, format, false).ok().flatten());
+    let frames = image_format(path)?.and_then(|format| read(path, format, false).ok().flatten());
     Ok(frames.is_some_and(|mut frames| (0..2).all(|_| matches!(frames.skip(), Ok(Some(_))))))
 }
 
@@ -62,10 +69,9 @@ impl Animation {
         path: &Path,
         options: &SourceOptions,
         notices: &mut Notices,
-    ) -> Result<Option<(Self, Facts)>> {
-        let Some(format) = format_of(path)? else { return Ok(None) };
-        let frames = read(path, format, false).map_err(|cause| Damage::at(0, cause))?;
-        let Some(mut frames) = frames else { return Ok(None) };
+    ) -> Result<Option<Opened<Self>>> {
+        let Some(format) = image_format(path)? else { return Ok(None) };
+        let Some(mut frames) = read(path, format, false)? else { return Ok(None) };
         check_size(frames.size())?;
         let mut delays = Vec::new();
         let damage = loop {
@@ -77,7 +83,13 @@ impl Animation {
             check_frame_count(delays.len())?;
         };
         let is_png = format == ImageFormat::Png;
-        let tags = if is_png { apng::color_tags(path)? } else { ColorTags::UNTAGGED };
+        let (tags, space) = match is_png {
+            true => png::colors(path)?,
+            false => {
+                (ColorTags::UNTAGGED, frames.profile().and_then(|icc| Space::of_icc(icc, false)))
+            }
+        };
+        let tags = space.as_ref().and_then(Space::hdr_tags).unwrap_or(tags);
         let facts = Facts {
             container: "animation".into(),
             codec: if is_png { "apng".into() } else { format!("{format:?}").to_lowercase() },
@@ -93,7 +105,11 @@ impl Animation {
             damage,
             streams: None,
         };
-        Ok(Some((Self { path: path.to_owned(), format }, facts)))
+        let profiles = Profiles::of_all(space, facts.color.transfer, options, notices)?;
+        // A GIF's pixels are solid or clear, so there is nothing to find out about them.
+        let claim =
+            if format == ImageFormat::Gif { AlphaClaim::Settled } else { AlphaClaim::Usual };
+        Ok(Some(Opened { reader: Self { path: path.to_owned(), format }, facts, claim, profiles }))
     }
 
     pub(super) fn pictures(&self, wanted: Range<usize>) -> Result<Pictures<'_>> {
@@ -114,19 +130,19 @@ impl Animation {
 
 fn timing(mut delays: Vec<Fraction>, format: ImageFormat, notices: &mut Notices) -> Timing {
     let is_gif = format == ImageFormat::Gif;
+    // Browsers take a GIF's delay of one hundredth for none.
     let no_delay = if is_gif { Ratio::new(1, 100) } else { Ratio::from(0) };
-    if delays.iter().all(|delay| *delay <= no_delay) {
-        if delays.len() <= 1 {
-            return Timing::Untimed { frames: delays.len() };
-        }
-        notices.note("the frames have no delays; showing each for 100 ms, as browsers do");
-        delays.fill(Ratio::new(1, 10));
+    let hurried = delays.iter().filter(|delay| **delay <= no_delay).count();
+    if delays.len() <= 1 && hurried == delays.len() {
+        return Timing::Untimed { frames: delays.len() };
     }
-    let unseen = delays.iter().filter(|delay| *delay.numer() == 0).count();
-    if unseen > 0 {
+    if hurried > 0 {
         notices.note(format!(
-            "frames with a delay of 0 ({unseen} here) are drawn but get no time; browsers give them 100 ms"
+            "frames with no delay ({hurried} here) are shown for 100 ms each, as in browsers"
         ));
+    }
+    for delay in delays.iter_mut().filter(|delay| **delay <= no_delay) {
+        *delay = Ratio::new(1, 10);
     }
     let ticks = |delay: &Fraction| (delay * TICKS_PER_SECOND).ceil().to_integer() as i64;
     let mut edges = vec![0_i64];
@@ -141,9 +157,7 @@ fn timing(mut delays: Vec<Fraction>, format: ImageFormat, notices: &mut Notices)
     let times =
         Timestamps { starts: &edges, last_duration: None, tick, rounding, declared_rates: &[] };
     match Timing::measure(&times) {
-        Timing::Constant { rate, .. } if unseen == 0 => {
-            Timing::Constant { frames: delays.len(), rate }
-        }
+        Timing::Constant { rate, .. } => Timing::Constant { frames: delays.len(), rate },
         _ => Timing::Variable { edges, tick },
     }
 }

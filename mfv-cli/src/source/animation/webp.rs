@@ -27,6 +27,7 @@ pub(super) struct WebP {
     /// The bytes that the RIFF header promises and that have not been read.
     bytes_left: u64,
     size: Size,
+    profile: Option<Vec<u8>>,
 }
 
 fn u24(bytes: &[u8], at: usize) -> u32 {
@@ -54,6 +55,7 @@ impl WebP {
             file,
             bytes_left,
             size: Size::new(u24(&start, 24) + 1, u24(&start, 27) + 1),
+            profile: None,
         }))
     }
 
@@ -70,6 +72,8 @@ impl WebP {
             if header.starts_with(b"ANMF") {
                 ensure!(payload.len() > FRAME_HEADER_BYTES, "it has no picture");
                 return Ok(Some(payload));
+            } else if header.starts_with(b"ICCP") {
+                self.profile = Some(payload);
             }
         }
         Ok(None)
@@ -79,6 +83,10 @@ impl WebP {
 impl Frames for WebP {
     fn size(&self) -> Size {
         self.size
+    }
+
+    fn profile(&self) -> Option<Vec<u8>> {
+        self.profile.clone()
     }
 
     fn skip(&mut self) -> Result<Option<Fraction>> {

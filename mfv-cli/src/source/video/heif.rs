@@ -3,7 +3,9 @@
 use std::{fs::File, path::Path};
 
 use anyhow::{Result, ensure};
-use mfv_format::{BoxHeader, Boxes, ReadAt};
+use mfv_format::Boxes;
+
+use super::mov::payload_of;
 
 const BRANDS: [&[u8]; 6] = [b"avif", b"avis", b"heic", b"heix", b"mif1", b"msf1"];
 const ALPHA_URNS: [&[u8]; 2] =
@@ -14,6 +16,9 @@ pub(super) struct Heif {
     pub(super) has_alpha: bool,
     pub(super) is_premultiplied: bool,
     pub(super) is_turned: bool,
+    pub(super) icc_profile: Option<Vec<u8>>,
+    /// The payload of a `clap`.
+    pub(super) aperture: Option<Vec<u8>>,
     is_tiled: bool,
 }
 
@@ -24,7 +29,7 @@ impl Heif {
         let mut heif = Self::default();
         let first = Boxes::top_level(&file)?.next().and_then(Result::ok);
         let brands =
-            first.filter(|first| &first.kind() == b"ftyp").map(|ftyp| start_of(&file, &ftyp));
+            first.filter(|first| &first.kind() == b"ftyp").map(|ftyp| payload_of(&file, &ftyp));
         if brands.is_some_and(|brands| brands.chunks(4).any(|brand| BRANDS.contains(&brand))) {
             heif.visit(&file, Boxes::top_level(&file)?);
         }
@@ -38,7 +43,7 @@ impl Heif {
     /// Damage is left for the demuxer to report.
     fn visit(&mut self, file: &File, boxes: Boxes) {
         for header in boxes.map_while(Result::ok) {
-            let payload = || start_of(file, &header);
+            let payload = || payload_of(file, &header);
             let mut descend = |skip| self.visit(file, header.children(file, skip));
             match &header.kind() {
                 b"moov" | b"trak" | b"tref" | b"mdia" | b"minf" | b"stbl" | b"iprp" | b"ipco" => {
@@ -52,6 +57,12 @@ impl Heif {
                         .iter()
                         .any(|urn| payload().get(4..).is_some_and(|own| own.starts_with(urn)));
                 }
+                b"clap" if self.aperture.is_none() => self.aperture = Some(payload()),
+                b"colr" if self.icc_profile.is_none() => {
+                    let payload = payload();
+                    let profile = payload.strip_prefix(b"prof").or(payload.strip_prefix(b"rICC"));
+                    self.icc_profile = profile.map(<[u8]>::to_vec);
+                }
                 b"prem" => self.is_premultiplied = true,
                 b"irot" => {
                     self.is_turned |= payload().first().is_some_and(|quarters| quarters & 3 != 0)
@@ -62,10 +73,4 @@ impl Heif {
             }
         }
     }
-}
-
-fn start_of(file: &File, header: &BoxHeader) -> Vec<u8> {
-    let payload = header.payload();
-    let mut bytes = vec![0; (payload.end - payload.start).min(1 << 16) as usize];
-    file.read_exact_at(&mut bytes, payload.start).map_or(Vec::new(), |()| bytes)
 }

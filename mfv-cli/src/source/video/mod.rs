@@ -2,6 +2,9 @@
 
 mod heif;
 mod hidden_alpha;
+mod length;
+mod matroska;
+mod mov;
 #[cfg(feature = "play")]
 mod playback;
 mod scan;
@@ -13,21 +16,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use image::metadata::Orientation;
-use mfv_format::AlphaMode;
+use mfv_format::{AlphaMode, Rect, Size};
 use num_rational::Ratio;
 
 use self::scan::FrameTimes;
 use super::{
-    ColorTags, Damage, Facts, Pictures, Scrutiny, SourceColor, Streams, YuvCoding, check_size,
+    AlphaClaim, ColorTags, Damage, Facts, Opened, Pictures, Scrutiny, SourceColor, Streams,
+    YuvCoding, check_size,
+    profile::{Profiles, Space},
 };
 use crate::{
-    ffmpeg::{Decoder, Demuxer, RawFrame, VideoTrack},
+    ffmpeg::{Decoder, Demuxer, Fault, RawFrame, VideoTrack},
     notices::Notices,
     picture::{Picture, VideoPicture},
     settings::{SourceAlpha, SourceOptions},
 };
+
+/// Codecs that have a fourth channel only if it is alpha. In other RGB it is often padding.
+const DECLARED_ALPHA: [&str; 7] = ["apng", "gif", "hap", "jpegxl", "png", "tiff", "webp"];
 
 /// The decoded frames are not what the packets promised: open again with [`Scrutiny::Frames`].
 #[derive(Debug)]
@@ -40,6 +48,13 @@ impl fmt::Display for NeedsCloserLook {
 }
 
 impl std::error::Error for NeedsCloserLook {}
+
+fn refusal(frame: usize, fault: Fault) -> anyhow::Error {
+    match fault {
+        Fault::Damaged(cause) => Damage::at(frame, cause).into(),
+        unsupported => anyhow!(unsupported),
+    }
+}
 
 /// How to decode one stream from its start. Converting never seeks: a WebM's alpha may have no key
 /// frame where its colour has one.
@@ -78,7 +93,7 @@ impl Track {
 }
 
 impl TrackReader {
-    fn next(&mut self) -> Result<Option<RawFrame>, String> {
+    fn next(&mut self) -> Result<Option<RawFrame>, Fault> {
         if self.ahead.is_some() {
             return Ok(self.ahead.take());
         }
@@ -94,6 +109,8 @@ pub(super) struct Video {
     alpha: Option<Track>,
     header: VideoTrack,
     options: SourceOptions,
+    /// The size of the first picture, and the part of such a picture that is meant to be seen.
+    aperture: (Size, Rect),
     frames: usize,
     /// The time that each frame must have, where the packets gave one.
     expected_times: Option<Vec<i64>>,
@@ -109,7 +126,7 @@ impl Video {
         options: &SourceOptions,
         scrutiny: Scrutiny,
         notices: &mut Notices,
-    ) -> Result<(Self, Facts)> {
+    ) -> Result<Opened<Self>> {
         let keeps_alpha = options.source_alpha != Some(SourceAlpha::None);
         let heif = heif::Heif::read(path)?;
         let mut scan = scan::read_packets(path)?;
@@ -129,11 +146,11 @@ impl Video {
                 packets.leading
             ));
         }
-        if let Some(missing) = packets.seconds_missing(&scan.container) {
-            notices.warn(format!(
-                "the frames end {missing:.2} s before the header says. The file may be cut short"
-            ));
-        }
+        let clap = match scan.container.as_str() {
+            "mov" if heif.aperture.is_some() => heif.aperture.clone(),
+            "mov" => mov::read_track(path, header.index)?,
+            _ => None,
+        };
         let damage = scan.damage.take().or_else(|| packets.truncation.clone());
         let scrutiny = if damage.is_some() { Scrutiny::Frames } else { scrutiny };
         let track = |stream, decoder, leading_packets| Track {
@@ -149,7 +166,7 @@ impl Video {
         let alpha =
             choice.alpha_stream.filter(|_| keeps_alpha).map(|stream| track(stream, None, 0));
 
-        let first = color.reader(false)?.next().map_err(|cause| Damage::at(0, cause))?;
+        let first = color.reader(false)?.next().map_err(|fault| refusal(0, fault))?;
         let first =
             first.ok_or_else(|| Damage::at(0, damage.as_deref().unwrap_or("no frame decodes")))?;
         let times = match scrutiny {
@@ -179,21 +196,48 @@ impl Video {
             notices.note("the DPX is taken as display colour (--source-transfer linear if it is scene light)");
             tags.transfer = ColorTags::UNTAGGED.transfer;
         }
+        if matches!(header.codec, "pfm" | "phm") {
+            tags = ColorTags::LINEAR;
+        }
+        let icc = first.icc_profile().or(header.icc_profile.clone()).or(heif.icc_profile.clone());
+        let space = icc.and_then(|bytes| Space::of_icc(bytes, first.is_grey()));
+        let tags = space.as_ref().and_then(Space::hdr_tags).unwrap_or(tags);
+        let mut pixel_aspect =
+            header.pixel_aspect.or(first.pixel_aspect()).unwrap_or(Ratio::from(1));
+        let mut aperture = clap.and_then(|clap| mov::clean_aperture(&clap, first.size()));
+        if scan.container == "matroska"
+            && let Some((crop, aspect)) = matroska::crop(path, choice.position, first.size())?
+        {
+            (aperture, pixel_aspect) = (Some(crop), aspect);
+        }
+        let aperture = aperture.unwrap_or(first.size().into());
+        if aperture.size() != first.size() {
+            notices.note(format!(
+                "{} is cut to its clean aperture, {}",
+                first.size(),
+                aperture.size()
+            ));
+        }
+        let claim = if heif.is_premultiplied || hidden_alpha::is_premultiplied(&packets) {
+            AlphaClaim::Premultiplied
+        } else if first.is_rgb() && !DECLARED_ALPHA.contains(&header.codec) {
+            if header.codec == "rawvideo" && scan.container == "avi" {
+                AlphaClaim::Spare
+            } else {
+                AlphaClaim::Loose
+            }
+        } else {
+            AlphaClaim::Usual
+        };
         let facts = Facts {
             container: scan.container.clone(),
             codec: header.codec.into(),
-            size: first.size(),
-            pixel_aspect: header.pixel_aspect.or(first.pixel_aspect()).unwrap_or(Ratio::from(1)),
+            size: aperture.size(),
+            pixel_aspect,
             orientation: matrix.map_or(Ok(Orientation::NoTransforms), orientation_of)?,
             is_interlaced: first.first_field().is_some() || times.saw_interlace,
             bit_depth: first.bit_depth(),
-            alpha: match has_alpha {
-                false => AlphaMode::Opaque,
-                true if heif.is_premultiplied || hidden_alpha::is_premultiplied(&packets) => {
-                    AlphaMode::Premultiplied
-                }
-                true => AlphaMode::Straight,
-            },
+            alpha: if has_alpha { claim.mode() } else { AlphaMode::Opaque },
             color: SourceColor::resolve(tags, coding, options, notices),
             timing: times.timing(header, &scan.container, notices),
             damage: times.damage.clone(),
@@ -209,13 +253,15 @@ impl Video {
             alpha,
             header: header.clone(),
             options: options.clone(),
+            aperture: (first.size(), aperture),
             frames: facts.timing.frames(),
             expected_times: times.into_expected(),
             is_taken_as_opaque: keeps_alpha && !has_alpha,
             #[cfg(feature = "play")]
             seeks: false,
         };
-        Ok((video, facts))
+        let profiles = Profiles::of_all(space, facts.color.transfer, options, notices)?;
+        Ok(Opened { reader: video, facts, claim, profiles })
     }
 
     pub(super) fn pictures(&self, wanted: Range<usize>) -> Result<Pictures<'_>> {
@@ -246,7 +292,7 @@ impl Video {
             Ok(Some(frame)) => Ok(frame),
             _ if !is_checked => Err(anyhow::Error::new(NeedsCloserLook)),
             Ok(None) => Err(Damage::at(index, "it is missing").into()),
-            Err(cause) => Err(Damage::at(index, cause).into()),
+            Err(fault) => Err(refusal(index, fault)),
         };
         let frame = next(color)?;
         if !is_checked {
@@ -265,7 +311,9 @@ impl Video {
         }
         // Tags may change along with the size, so each frame is asked.
         let coding = coding_of(&frame, &self.header, &self.options, &mut Notices::default())?;
-        Ok(Picture::Video(VideoPicture { frame, alpha, coding }))
+        let window =
+            if frame.size() == self.aperture.0 { self.aperture.1 } else { frame.size().into() };
+        Ok(Picture::Video(VideoPicture { frame, alpha, coding, window }))
     }
 }
 

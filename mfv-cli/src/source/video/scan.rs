@@ -1,12 +1,12 @@
 //! A pass over a container that finds its true frames and times. Headers lie about both.
 
-use std::{io::Read, path::Path};
+use std::path::Path;
 
 use anyhow::Result;
 
-use super::TrackReader;
+use super::{TrackReader, length, refusal};
 use crate::{
-    ffmpeg::{Demuxer, VideoTrack},
+    ffmpeg::{Demuxer, Fault, VideoTrack},
     notices::Notices,
     source::{Damage, Fraction, Timing, as_f64, check_frame_count, timing::Timestamps},
 };
@@ -49,15 +49,18 @@ impl TrackPackets {
         self.shown.len()
     }
 
-    /// For containers that end without complaint wherever they are cut: by how much the packets
-    /// fall short of the stated length. That alone is no error, since headers can be false.
-    pub(super) fn seconds_missing(&self, container: &str) -> Option<f64> {
+    /// From the first frame's start to the last one's end, in ticks.
+    fn span(&self) -> i64 {
         let times = self.shown.iter().filter_map(|packet| packet.shown_at.or(packet.decoded_at));
-        let span = (times.clone().max()? as f64 - times.min()? as f64) * as_f64(self.track.tick);
-        let missing = self.track.stated_seconds? - span;
-        let leeway = 0.2 + 2.0 * span / self.count() as f64;
-        (matches!(container, "asf" | "flv" | "mxf" | "nut") && self.count() > 1 && missing > leeway)
-            .then_some(missing)
+        let first = times.clone().min().unwrap_or(0);
+        times.max().unwrap_or(0).saturating_sub(first).saturating_add(1 + self.trailing_hold)
+    }
+
+    /// Whether every stream of the file ends, at `end` seconds, well before its stated length.
+    fn ends_early(&self, end: f64) -> bool {
+        let frame = self.span() as f64 * as_f64(self.track.tick) / self.count().max(1) as f64;
+        self.count() > 1
+            && self.track.stated_seconds.is_some_and(|stated| stated - end > 0.2 + 2.0 * frame)
     }
 }
 
@@ -74,13 +77,19 @@ pub(super) fn read_packets(path: &Path) -> Result<Scan> {
         truncation: None,
     };
     let mut tracks: Vec<_> = demuxer.video_tracks().into_iter().map(new).collect();
-    demuxer.select(&Vec::from_iter(tracks.iter().map(|packets| packets.track.index)));
-    let mut last_end = None;
+    let container = demuxer.format_name();
+    // These state one length for all their streams, and the sound may be the longest.
+    let states_seconds = matches!(container.as_str(), "flv" | "mxf" | "rm");
+    let videos = tracks.iter().map(|packets| packets.track.index);
+    demuxer
+        .select(&Vec::from_iter(videos.chain(demuxer.audio_streams().filter(|_| states_seconds))));
+    let (mut last_end, mut last_second) = (None, 0.0_f64);
     let damage = loop {
         let packet = match demuxer.read() {
             Ok(Some(packet)) => packet,
             outcome => break outcome.err(),
         };
+        last_second = last_second.max(demuxer.end_in_seconds(&packet));
         let Some(packets) = tracks.iter_mut().find(|it| it.track.index == packet.stream()) else {
             continue;
         };
@@ -104,17 +113,30 @@ pub(super) fn read_packets(path: &Path) -> Result<Scan> {
             check_frame_count(packets.shown.len())?;
         }
     };
-    let (container, file_size) = (demuxer.format_name(), path.metadata()?.len());
+    let (file_size, is_short) = (path.metadata()?.len(), length::is_cut(path, &container)?);
     for packets in &mut tracks {
-        let is_cut = match container.as_str() {
-            "mov" => demuxer.indexed_end(packets.track.index) > file_size,
-            "avi" => riff_size(path)?.is_some_and(|size| size > file_size),
-            "yuv4mpegpipe" => {
-                last_end.is_some_and(|end| file_size.saturating_sub(end) > "FRAME\n".len() as u64)
-            }
-            "ogg" => !ogg_has_its_end(path)?,
-            _ => false,
-        };
+        let (index, declared) = (packets.track.index, packets.track.declared_frames);
+        let lacks_frames = ((packets.leading + packets.count()) as i64) < declared;
+        let is_cut = is_short
+            || match container.as_str() {
+                "mov" => demuxer.indexed_end(index) > file_size,
+                "avi" if lacks_frames => {
+                    let chunks = length::avi_chunks(path, index)?;
+                    packets.trailing_hold = chunks.trailing_empty;
+                    let is_stated = declared < length::AVI_STREAMED_FRAMES;
+                    is_stated && chunks.is_whole_count && chunks.count < declared
+                }
+                // Writers state either frames or ticks, and a stream's writer states neither.
+                "ivf" => {
+                    let stated = declared.max(packets.track.declared_duration);
+                    let leeway = packets.span() / packets.count().max(1) as i64;
+                    stated < i32::MAX.into()
+                        && stated > (packets.count() as i64).max(packets.span() + leeway)
+                }
+                "yuv4mpegpipe" => last_end
+                    .is_some_and(|end| file_size.saturating_sub(end) > "FRAME\n".len() as u64),
+                _ => states_seconds && packets.ends_early(last_second),
+            };
         // FFmpeg stops indexing an MP4 at the first sample that makes no sense.
         let lacks_samples =
             container == "mov" && (packets.count() as i64) < packets.track.declared_frames;
@@ -124,27 +146,8 @@ pub(super) fn read_packets(path: &Path) -> Result<Scan> {
             .filter(|fault| lacks_samples && fault.starts_with("Sample size"));
         packets.truncation = is_cut.then(|| ENDS_EARLY.to_owned()).or(index_fault);
     }
-    Ok(Scan { container, tracks, audio: demuxer.first_audio_stream(), damage })
-}
-
-/// Whether the last page is flagged as the end of a stream (RFC 3533).
-fn ogg_has_its_end(path: &Path) -> Result<bool> {
-    const LARGEST_PAGE: u64 = 65_307;
-    let (file, size) = (std::fs::File::open(path)?, path.metadata()?.len());
-    let mut tail = vec![0; size.min(LARGEST_PAGE) as usize];
-    mfv_format::ReadAt::read_exact_at(&file, &mut tail, size - size.min(LARGEST_PAGE))?;
-    Ok(tail
-        .windows(6)
-        .rfind(|page| page.starts_with(b"OggS\0"))
-        .is_some_and(|page| page[5] & 4 != 0))
-}
-
-/// `None` when the file was written as a stream, with the size left blank.
-fn riff_size(path: &Path) -> Result<Option<u64>> {
-    let mut start = [0; 8];
-    std::fs::File::open(path)?.read_exact(&mut start)?;
-    let size = u32::from_le_bytes([start[4], start[5], start[6], start[7]]);
-    Ok((size != u32::MAX).then_some(u64::from(size) + 8))
+    let audio = demuxer.audio_streams().next();
+    Ok(Scan { container, tracks, audio, damage })
 }
 
 pub(super) struct FrameTimes {
@@ -223,7 +226,8 @@ impl FrameTimes {
                     check_frame_count(times.starts.len())?;
                 }
                 Ok(None) => break known_damage,
-                Err(cause) => break Some(cause),
+                Err(Fault::Damaged(cause)) => break Some(cause),
+                Err(unsupported) => return Err(refusal(times.starts.len(), unsupported)),
             }
         };
         times.jumps_back = !times.starts.iter().flatten().is_sorted();

@@ -14,9 +14,10 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::{Facts, Queue, Shared, Still};
 use crate::{
     convert::with_source,
-    normalize::{Clip, Frames},
+    normalize::{Clip, Frames, Look},
     notices::Notices,
     play::{Decoding, Options, sound::Track},
+    progress::Unwatched,
     settings::{self, Settings},
     source::Source,
 };
@@ -35,7 +36,8 @@ pub(super) fn spawn(path: &Path, options: &Options, shared: Arc<Shared>) -> Resu
         let is_second_try = Cell::new(false);
         let play = |mut source: Source, notices: &mut Notices| {
             let decoder = choose_decoder(&mut source, decoding, is_second_try.replace(true))?;
-            let clip = Clip::new(source, &settings.clip, notices)?;
+            let mut clip = Clip::new(source, &settings.clip, notices)?;
+            clip.settle_alpha(Look::Glance, &Unwatched, notices)?;
             announce(&clip, decoder, notices, &shared);
             serve(&clip, &shared)
         };
