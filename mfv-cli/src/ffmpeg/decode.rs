@@ -4,7 +4,9 @@ use std::fmt;
 
 use anyhow::{Context, Result, anyhow};
 use ffmpeg_next::{
-    Dictionary, codec, decoder, ffi, frame,
+    Dictionary, codec, decoder, ffi,
+    format::Pixel,
+    frame,
     packet::{Mut, Ref},
 };
 use mfv_format::limits::MAX_SIDE;
@@ -143,8 +145,12 @@ impl Decoder {
         if raw.decode_error_flags != 0 || raw.flags & ffi::AV_FRAME_FLAG_CORRUPT != 0 {
             return Err(Fault::Damaged("part of the picture is missing".into()));
         }
+        let is_rgb = raw.colorspace == ffi::AVColorSpace::AVCOL_SPC_RGB;
         self.used_hardware = !raw.hw_frames_ctx.is_null();
-        let frame = if self.used_hardware { download(&frame)? } else { frame };
+        let mut frame = if self.used_hardware { download(&frame)? } else { frame };
+        if is_rgb && self.decoder.id() == codec::Id::AV1 {
+            relabel_as_rgb(&mut frame);
+        }
         self.converter.readable(frame).map(Some).map_err(|format| Fault::Unsupported(Some(format)))
     }
 
@@ -167,6 +173,16 @@ impl Decoder {
             .and_then(|()| self.decoder.send_packet(&again))
             .map_err(|error| describe(error, None))
     }
+}
+
+/// Lossless AV1 holds green, blue and red, which its decoders may still label as YCbCr.
+fn relabel_as_rgb(frame: &mut frame::Video) {
+    frame.set_format(match frame.format() {
+        Pixel::YUV444P => Pixel::GBRP,
+        Pixel::YUV444P10LE => Pixel::GBRP10LE,
+        Pixel::YUV444P12LE => Pixel::GBRP12LE,
+        other => other,
+    });
 }
 
 fn download(on_card: &frame::Video) -> Result<frame::Video, String> {

@@ -81,7 +81,10 @@ pub(super) fn settle(
             notices.note("taking the white matte out of the colour (--source-alpha)");
             return Ok(Some(Repair::RemoveWhite));
         }
-        AlphaClaim::Usual | AlphaClaim::Loose | AlphaClaim::Spare => {}
+        AlphaClaim::LikelyWhiteMatte
+        | AlphaClaim::Usual
+        | AlphaClaim::Loose
+        | AlphaClaim::Spare => {}
     }
     let evidence = Evidence::of(source, is_lossy, look, progress)?;
     let is_unused = match source.alpha_claim {
@@ -92,6 +95,10 @@ pub(super) fn settle(
     if is_unused {
         say("none", "since the fourth channel is 0 in every frame");
         source.facts.alpha = AlphaMode::Opaque;
+    } else if source.alpha_claim == AlphaClaim::LikelyWhiteMatte && !evidence.white.is_refuted {
+        say("matted with white", "as Photoshop stores it");
+        source.alpha_claim = AlphaClaim::WhiteMatte;
+        return Ok(Some(Repair::RemoveWhite));
     } else if evidence.black.is_shown() {
         say("premultiplied", "since the colour fades with it in every frame");
         source.facts.alpha = AlphaMode::Premultiplied;
@@ -171,7 +178,8 @@ impl Evidence {
             pixels += picture.size().area();
             let is_straight = evidence.black.is_refuted && evidence.white.is_refuted;
             let is_enough = look == Look::Glance && pixels >= GLANCE_PIXELS;
-            let could_be_unused = !evidence.has_cover && source.alpha_claim != AlphaClaim::Usual;
+            let could_be_unused = !evidence.has_cover
+                && matches!(source.alpha_claim, AlphaClaim::Loose | AlphaClaim::Spare);
             if (is_straight || is_enough) && !could_be_unused {
                 break;
             }

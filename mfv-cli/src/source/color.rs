@@ -17,6 +17,8 @@ pub enum AlphaClaim {
     Premultiplied,
     /// The colour is blended with white by its alpha.
     WhiteMatte,
+    /// Photoshop does so in this format, but other writers do not.
+    LikelyWhiteMatte,
     /// It is alpha, straight by convention. Many programs premultiply all the same.
     Usual,
     /// As `Usual`, in a format whose writers may also leave the channel at 0.

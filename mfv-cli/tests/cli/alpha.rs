@@ -185,9 +185,10 @@ fn pixels_that_contradict_the_alpha_convention_get_a_warning() {
         &RgbaImage::from_fn(256, 32, |x, _| Rgba([x as u8, x as u8 / 2, 0, x as u8])),
     );
     studio.save("shadow.png", &RgbaImage::from_fn(256, 32, |x, _| Rgba([0, 0, 0, x as u8])));
-    studio.convert_saying("premultiplied.png", "as if premultiplied");
+    studio.save("flat.png", &RgbaImage::from_pixel(256, 32, Rgba([120, 60, 0, 128])));
+    studio.convert_saying("flat.png", "as if premultiplied");
     studio.convert_saying("straight.png --source-alpha premultiplied", "as if straight");
-    for line in ["straight.png", "shadow.png", "premultiplied.png --source-alpha premultiplied"] {
+    for line in ["straight.png", "shadow.png", "premultiplied.png"] {
         assert!(!studio.mfv(&format!("convert {line}")).ok().err.contains("warning"), "{line}");
     }
     for (store, mode) in [("keep", AlphaMode::Premultiplied), ("straight", AlphaMode::Straight)] {

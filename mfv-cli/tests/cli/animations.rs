@@ -196,6 +196,7 @@ fn delays_become_a_constant_rate_with_the_last_hold_kept() {
             (&[4, 4], "25", 2),
             (&[7; 3], "100/7", 3),
             (&[0; 3], "10", 3),
+            (&[0, 0, 50], "10", 7),
         ] {
             let shown = studio.convert(write(&studio, &timed(delays)));
             assert_eq!((shown.rate().as_str(), shown.frames()), (rate, frames), "{delays:?}");
@@ -213,5 +214,27 @@ fn a_cut_animation_names_the_frame() {
         studio.edit(name, |bytes| bytes.truncate(bytes.len() - 25));
         studio.refuses(name, "at frame 3");
         assert_eq!(studio.convert(&format!("{name} --end 3f")).frames(), 3);
+    }
+}
+
+#[test]
+fn a_gif_that_browsers_play_is_read_as_they_read_it() {
+    let studio = Studio::new();
+    let patches =
+        [RED, BLUE].map(|color| Patch { centiseconds: 1, ..patch(0, 3, color, Then::Keep) });
+    let edits: [fn(&mut Vec<u8>); 4] = [
+        |bytes| bytes.truncate(bytes.len() - 1),
+        |bytes| bytes[6..10].copy_from_slice(&[8, 0, 0, 0]),
+        |bytes| bytes.extend(b"what follows the trailer"),
+        |bytes| {
+            let at = crate::studio::position_of(bytes, &[0x21, 0xf9]);
+            bytes.splice(at..at, *b"\x21\x2a\x02hi\0");
+        },
+    ];
+    for edit in edits {
+        studio.edit(write_gif(&studio, &patches), edit);
+        let shown = studio.convert("a.gif");
+        assert_eq!((shown.size(), shown.frames(), shown.rate().as_str()), ([96, 32], 2, "10"));
+        assert_near(shown.pixel(1, 80, 16), BLUE, 5);
     }
 }

@@ -9,12 +9,13 @@ fn the_score_is_the_composite_error_of_an_independent_reader() {
     let studio = Studio::new();
     for options in ["--preset classic", "--store premultiplied --alpha-scale 0.7 --rgb-scale 0.8"] {
         let shown = studio.convert(&format!("@star {options}"));
-        let mut sum = 0.0;
+        let (mut sum, mut visible) = (0.0, 0.0);
         for frame in 0..12 {
             let source =
                 image::open(format!("{FIXTURES}/star/star_{frame:02}.png")).unwrap().into_rgba32f();
             for (x, y, &Rgba(wanted)) in source.enumerate_pixels() {
                 let got = shown.light(frame, x, y);
+                visible += f64::from(wanted[3] * 255.0 / 8.0).min(1.0);
                 for (channel, background) in
                     (0..3).flat_map(|channel| [(channel, 0.0), (channel, 1.0)])
                 {
@@ -27,7 +28,7 @@ fn the_score_is_the_composite_error_of_an_independent_reader() {
                 }
             }
         }
-        let expected = -10.0 * (sum / f64::from(12 * 128 * 128 * 6)).log10();
+        let expected = -10.0 * (sum / (visible * 6.0)).log10();
         let psnr = studio.mfv("compare @star out.mfv --json").ok().json()["psnr"].as_f64().unwrap();
         assert!((psnr - expected).abs() < 0.01, "{psnr} against {expected}");
     }

@@ -66,13 +66,23 @@ fn a_damaged_index_names_the_frame() {
 #[test]
 fn a_cut_in_a_container_that_ends_quietly_is_still_told() {
     let studio = Studio::new();
-    studio.ffmpeg("-f lavfi -i testsrc2=s=160x120:d=4 a.ogv -c:v libx264 -bf 0 a.flv");
+    studio.ffmpeg("-f lavfi -i testsrc2=s=160x120:d=4 a.ogv");
     studio.edit("a.ogv", |bytes| bytes.truncate(bytes.len() / 2));
     studio.refuses("a.ogv", "damaged or cut short");
-    let (start, _) = packets(&studio, "a.flv")[50];
-    assert!(!studio.mfv("convert a.flv").ok().err.contains("cut short"));
-    studio.edit("a.flv", |bytes| bytes.truncate(start));
-    studio.convert_saying("a.flv", "may be cut short");
+    // Sound that outlasts the picture is no sign of a cut.
+    let inputs = "-f lavfi -i testsrc2=s=160x120:d=2 -f lavfi -i sine=d=3:r=48000";
+    for (options, name) in [
+        ("-c:v libx264 -bf 0 -c:a aac", "a.flv"),
+        ("-c:v wmv2 -q:v 2", "a.wmv"),
+        ("-c:v mpeg2video", "a.mxf"),
+        ("-an -c:v libvpx", "a.ivf"),
+    ] {
+        studio.ffmpeg(&format!("{inputs} {options} {name}"));
+        assert!(studio.convert(name).frames() >= 50, "{name}");
+        let (start, _) = packets(&studio, name)[40];
+        studio.edit(name, |bytes| bytes.truncate(start));
+        studio.refuses(name, "damaged or cut short");
+    }
 }
 
 #[test]

@@ -93,3 +93,45 @@ fn one_core_and_all_cores_give_the_same_bytes() {
         assert!(bytes[0] == bytes[1], "{options}");
     }
 }
+
+#[test]
+fn an_empty_canvas_around_an_effect_does_not_flatter_its_score() {
+    let studio = Studio::new();
+    studio.ffmpeg(&format!(
+        "-i {}/star/star_%02d.png -vf pad=1024:768:400:300:color=black@0 -c:v png padded.mov",
+        crate::studio::FIXTURES
+    ));
+    let tight = studio.convert("@star --quality 30").bytes;
+    let padded = studio.convert("padded.mov --quality 30").bytes;
+    assert!((30.0..30.3).contains(&score(&studio, "padded.mov")));
+    assert!(padded * 10 > tight * 8, "{padded} against {tight}");
+}
+
+#[test]
+fn a_spark_in_one_frame_is_seen_by_the_trials() {
+    let studio = Studio::new();
+    for frame in 0..30 {
+        let mut image = image::RgbaImage::new(256, 256);
+        image.put_pixel(201, 200, image::Rgba([if frame == 17 { 255 } else { 0 }; 4]));
+        studio.save(format!("f/{frame}.png"), &image);
+    }
+    assert!(studio.convert("f").premultiplied(17, 201, 200)[3] > 180);
+}
+
+#[test]
+fn a_fade_lists_no_reference_twice() {
+    let studio = Studio::new();
+    studio.ffmpeg("-f lavfi -i testsrc2=s=160x120:d=1,fade=in:0:25 -c:v ffv1 fade.mkv");
+    for preset in ["default", "classic", "small"] {
+        studio.convert(&format!("fade.mkv --preset {preset}"));
+        let line = "-i out.mfv -c copy -bsf:v trace_headers -f null -";
+        let trace = Ran::of(studio.command("ffmpeg").args(line.split(' '))).ok().err;
+        assert!(trace.contains("luma_weight_l0_flag"), "the fade is not weighted");
+        // A step of the whole range of frame numbers comes back to the same picture.
+        let value = |line: &str| line.rsplit(' ').next().unwrap().parse::<u32>().unwrap();
+        let named =
+            |name: &'static str| trace.lines().filter(move |line| line.contains(name)).map(value);
+        let range = 16 << named("log2_max_frame_num_minus4").next().unwrap();
+        assert!(named("abs_diff_pic_num_minus1").all(|step| step + 1 < range), "{preset}");
+    }
+}

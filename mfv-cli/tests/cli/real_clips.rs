@@ -55,7 +55,7 @@ fn assert_matches(studio: &Studio, path: &str, entry: &Value, options: &[&str]) 
     if timing != "VFR" {
         assert_eq!(metadata["frame_count"], entry["frames"], "{path}");
     }
-    if let Some(seconds) = entry["seconds"].as_f64() {
+    if let Some(seconds) = entry["seconds_in_browsers"].as_f64().or(entry["seconds"].as_f64()) {
         let got = asset["seconds"].as_f64().unwrap();
         let frame = got / metadata["frame_count"].as_f64().unwrap();
         assert!((got - seconds).abs() < frame, "{path}: {got} s, not {seconds}");
@@ -122,7 +122,9 @@ fn the_oracle_gives_the_badge_32_db_and_agrees_with_our_scorer() {
     assert!(theirs["psnr"].as_f64() >= Some(32.0), "{theirs}");
     for key in ["psnr", "psnr_linear"] {
         assert!(
-            (ours[key].as_f64().unwrap() - theirs[key].as_f64().unwrap()).abs() < 0.1,
+            (ours[key].as_f64().unwrap() - theirs[format!("visible_{key}")].as_f64().unwrap())
+                .abs()
+                < 0.1,
             "{ours} against {theirs}"
         );
     }

@@ -118,3 +118,40 @@ fn paths_may_hold_any_script_or_sign_and_are_never_protocols() {
         }
     }
 }
+
+#[test]
+fn negative_numbers_rise_and_other_numbers_may_change() {
+    for names in [
+        ["fx.-003.png", "fx.-002.png", "fx.-001.png"],
+        ["fx_-001.png", "fx_0000.png", "fx_0001.png"],
+        ["fx-1.png", "fx0.png", "fx1.png"],
+        ["fx--1.png", "fx-0.png", "fx-1.png"],
+        // These dashes only part the number from the name.
+        ["fx-001.png", "fx-002.png", "fx-003.png"],
+        ["fx_-0.png", "fx_-1.png", "fx_-2.png"],
+        ["frame_0_delay-0.04s.png", "frame_1_delay-0.1s.png", "frame_2_delay-2s.png"],
+        ["fx_7_t900ms.png", "fx_8_t933ms.png", "fx_9_t967ms.png"],
+        ["120059_1.png", "120100_2.png", "120102_3.png"],
+    ] {
+        assert_eq!(with_frames(&names).convert("f").numbers(), [0, 1, 2], "{names:?}");
+    }
+    let studio = with_frames(&["fx.-002.png", "fx.-001.png", "fx.0000.png"]);
+    assert_eq!(studio.convert("f/fx.%04d.png").numbers(), [0, 1, 2]);
+    with_frames(&["0_Layer 2.png", "1_Layer 1.png"]).refuses("f", "different orders");
+}
+
+#[test]
+fn one_frame_of_a_sequence_gets_a_hint() {
+    let studio = with_frames(&["fx_09.png", "fx_10.png", "logo2.png"]);
+    assert_eq!(studio.convert_saying("f/fx_09.png", "folder or a pattern").frames(), 1);
+    assert!(!studio.mfv("convert f/logo2.png").ok().err.contains("pattern"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_among_the_frames_is_refused() {
+    let studio = with_frames(&["1.png", "3.png"]);
+    crate::studio::Ran::of(studio.command("mkfifo").arg("f/2.png")).ok();
+    studio.refuses("f", "2.png is a pipe");
+    studio.refuses("f/%d.png", "2.png is a pipe");
+}

@@ -153,7 +153,7 @@ pub(super) fn header(
     );
     let mut header = match Format::of(path)? {
         None => ffmpeg_header(path, options, notices)?,
-        Some(Format::Psd) => psd::header(path, options, notices)?,
+        Some(Format::Psd) => psd::header(path)?,
         Some(Format::Image(format)) => match format {
             ImageFormat::Bmp => bmp::header(path)?,
             ImageFormat::Dds => dds::header(path)?,
@@ -180,18 +180,22 @@ pub(super) fn header(
 }
 
 pub(super) fn decode(path: &Path, page: Option<Page>, options: &SourceOptions) -> Result<Picture> {
-    match image_format(path)? {
-        None => ffmpeg_picture(path, options),
-        Some(ImageFormat::Bmp) => bmp::decode(path),
-        Some(ImageFormat::Dds) => dds::decode(path),
-        Some(ImageFormat::Gif) => {
+    let format = match Format::of(path)? {
+        None => return ffmpeg_picture(path, options),
+        Some(Format::Psd) => return psd::decode(path),
+        Some(Format::Image(format)) => format,
+    };
+    match format {
+        ImageFormat::Bmp => bmp::decode(path),
+        ImageFormat::Dds => dds::decode(path),
+        ImageFormat::Gif => {
             let gif = open_gif(path, options, &mut Notices::default())?.reader;
             gif.pictures(0..1)?.next().unwrap_or_else(|| Err(damaged("it has no picture")))
         }
-        Some(ImageFormat::Jpeg) => jpeg::decode(path, options),
-        Some(ImageFormat::OpenExr) => exr::decode(path),
-        Some(ImageFormat::Tiff) => tiff::decode(path, page),
-        Some(format) => image_picture(open(path)?, format),
+        ImageFormat::Jpeg => jpeg::decode(path, options),
+        ImageFormat::OpenExr => exr::decode(path),
+        ImageFormat::Tiff => tiff::decode(path, page),
+        _ => image_picture(open(path)?, format),
     }
 }
 

@@ -1,11 +1,12 @@
-//! What an AVIF or HEIC file says about itself that FFmpeg does not pass on (ISO/IEC 23008-12).
+//! What an AVIF, HEIC or JPEG 2000 file says about itself that FFmpeg does not pass on (ISO/IEC 23008-12).
 
 use std::{fs::File, path::Path};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use mfv_format::Boxes;
 
 use super::mov::payload_of;
+use crate::source::Damage;
 
 const BRANDS: [&[u8]; 6] = [b"avif", b"avis", b"heic", b"heix", b"mif1", b"msf1"];
 const ALPHA_URNS: [&[u8]; 2] =
@@ -20,6 +21,8 @@ pub(super) struct Heif {
     /// The payload of a `clap`.
     pub(super) aperture: Option<Vec<u8>>,
     is_tiled: bool,
+    /// Its boxes are whole, and hold a still and no track.
+    is_whole_still: bool,
 }
 
 impl Heif {
@@ -32,6 +35,10 @@ impl Heif {
             first.filter(|first| &first.kind() == b"ftyp").map(|ftyp| payload_of(&file, &ftyp));
         if brands.is_some_and(|brands| brands.chunks(4).any(|brand| BRANDS.contains(&brand))) {
             heif.visit(&file, Boxes::top_level(&file)?);
+            let mut boxes = Boxes::top_level(&file)?;
+            heif.is_whole_still = boxes.all(|header| header.is_ok_and(|it| &it.kind() != b"moov"));
+        } else if first.is_some_and(|first| &first.kind() == b"jP  ") {
+            heif.visit(&file, Boxes::top_level(&file)?);
         }
         ensure!(
             !heif.is_tiled,
@@ -40,15 +47,22 @@ impl Heif {
         Ok(heif)
     }
 
+    /// An FFmpeg that knows no HEIC stills takes one for a video that lost its index.
+    pub(super) fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        match self.is_whole_still && error.is::<Damage>() {
+            true => anyhow!("this FFmpeg cannot read this HEIC or AVIF still. Export it as PNG"),
+            false => error,
+        }
+    }
+
     /// Damage is left for the demuxer to report.
     fn visit(&mut self, file: &File, boxes: Boxes) {
         for header in boxes.map_while(Result::ok) {
             let payload = || payload_of(file, &header);
             let mut descend = |skip| self.visit(file, header.children(file, skip));
             match &header.kind() {
-                b"moov" | b"trak" | b"tref" | b"mdia" | b"minf" | b"stbl" | b"iprp" | b"ipco" => {
-                    descend(0)
-                }
+                b"moov" | b"trak" | b"tref" | b"mdia" | b"minf" | b"stbl" | b"iprp" | b"ipco"
+                | b"jp2h" => descend(0),
                 b"meta" | b"iref" => descend(4),
                 b"stsd" => descend(8),
                 b"av01" | b"hvc1" => descend(78),
@@ -60,8 +74,12 @@ impl Heif {
                 b"clap" if self.aperture.is_none() => self.aperture = Some(payload()),
                 b"colr" if self.icc_profile.is_none() => {
                     let payload = payload();
-                    let profile = payload.strip_prefix(b"prof").or(payload.strip_prefix(b"rICC"));
-                    self.icc_profile = profile.map(<[u8]>::to_vec);
+                    self.icc_profile = match &payload[..] {
+                        [b'p', b'r', b'o', b'f', profile @ ..]
+                        | [b'r', b'I', b'C', b'C', profile @ ..]
+                        | [2 | 3, _, _, profile @ ..] => Some(profile.to_vec()),
+                        _ => None,
+                    };
                 }
                 b"prem" => self.is_premultiplied = true,
                 b"irot" => {

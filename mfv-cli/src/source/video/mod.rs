@@ -2,6 +2,7 @@
 
 mod heif;
 mod hidden_alpha;
+mod jxl;
 mod length;
 mod matroska;
 mod mov;
@@ -129,7 +130,7 @@ impl Video {
     ) -> Result<Opened<Self>> {
         let keeps_alpha = options.source_alpha != Some(SourceAlpha::None);
         let heif = heif::Heif::read(path)?;
-        let mut scan = scan::read_packets(path)?;
+        let mut scan = scan::read_packets(path).map_err(|error| heif.explain(error))?;
         let choice = streams::choose(&scan, &heif, options.stream, notices)?;
         let packets = scan.tracks.swap_remove(choice.position);
         let header = &packets.track;
@@ -139,6 +140,10 @@ impl Video {
         ensure!(
             header.dolby_vision_profile != Some(5),
             "Dolby Vision profile 5 has no base layer that can be shown alone. Export HLG, HDR10 or SDR"
+        );
+        ensure!(
+            header.codec != "jpegxl" || !jxl::is_animation(&packets.first_bytes),
+            "this FFmpeg cannot read an animated JPEG XL. Export numbered PNG files"
         );
         if packets.leading > 0 {
             notices.warn(format!(

@@ -10,7 +10,7 @@ use image::metadata::Orientation;
 use mfv_format::Size;
 use tiff::{
     TiffError,
-    decoder::{Decoder, Limits},
+    decoder::{Decoder, Limits, ifd::Value},
     tags::Tag,
 };
 
@@ -179,8 +179,8 @@ pub(super) fn decode(path: &Path, page: Option<Page>) -> Result<Picture> {
         return samples::picture(tiff);
     }
     // FFmpeg does not pass on the range of YCbCr.
-    let reference = tiff.decoder.get_tag_u32_vec(REFERENCE_BLACK_WHITE).unwrap_or_default();
-    let is_limited = reference.first().is_some_and(|&black| black > 0);
+    let reference = tiff.decoder.get_tag(REFERENCE_BLACK_WHITE);
+    let is_limited = matches!(reference, Ok(Value::List(all)) if matches!(all[..], [Value::Rational(1.., _), ..]));
     let options = SourceOptions {
         source_matrix: Some(Matrix::Bt601),
         source_range: Some(if is_limited { Range::Limited } else { Range::Full }),
