@@ -15,7 +15,6 @@
 
 #[cfg(feature = "convert")]
 mod analyze;
-#[cfg(feature = "convert")]
 mod build;
 mod commands;
 #[cfg(feature = "convert")]
@@ -40,7 +39,6 @@ mod picture;
 #[cfg(feature = "play")]
 mod play;
 mod progress;
-#[cfg(feature = "convert")]
 mod publish;
 #[cfg(feature = "convert")]
 mod score;
@@ -48,6 +46,13 @@ mod score;
 mod settings;
 #[cfg(feature = "convert")]
 mod source;
+/// With no FFmpeg, `validate` still has to know which assets a manifest's sources become.
+#[cfg(not(feature = "convert"))]
+mod source {
+    mod sequence;
+
+    pub use sequence::{default_stem, files_of, is_frame_name, is_pattern};
+}
 mod target;
 mod terminal;
 #[cfg(feature = "convert")]

@@ -113,12 +113,91 @@ fn a_damaged_clip_leaves_the_earlier_images_as_they_were() {
     let sample = Asset::open(&bytes).unwrap().samples().in_decode_order()[40];
     bytes[sample.offset as usize..][..sample.size as usize].fill(0);
     fs::write(&clip, bytes).unwrap();
-    fs::create_dir(&folder).unwrap();
-    fs::write(folder.join("000000.png"), "earlier").unwrap();
+    succeeded(export(&fixture("numbered/opaque"), &folder, &["--frames", "0"]));
+    let earlier = fs::read(folder.join("000000.png")).unwrap();
 
     assert_fails(export(&clip, &folder, &[]), 1, "damaged at or shortly before frame 40");
     assert_eq!(names_in(&folder), ["000000.png"]);
-    assert_eq!(fs::read(folder.join("000000.png")).unwrap(), b"earlier");
+    assert_eq!(fs::read(folder.join("000000.png")).unwrap(), earlier);
+}
+
+#[test]
+fn an_artists_frames_are_replaced_only_by_force() {
+    let (clip, scratch) = (fixture("numbered/opaque"), tempfile::tempdir().unwrap());
+    let folder = scratch.path();
+    RgbaImage::new(4, 4).save(folder.join("000011.png")).unwrap();
+    assert_fails(export(&clip, folder, &[]), 1, "000011.png is in the way");
+    assert_eq!(names_in(folder), ["000011.png"]);
+    succeeded(export(&clip, folder, &["--frames", "0-10"]));
+    assert_eq!(exported(folder, 11).width(), 4);
+    succeeded(export(&clip, folder, &["--force"]));
+    assert_eq!(exported(folder, 11).width(), exported(folder, 0).width());
+    succeeded(export(&clip, folder, &[]));
+
+    // An editor that keeps the text of a PNG keeps the seal.
+    let ours = fs::read(folder.join("000003.png")).unwrap();
+    let seal = ours.windows(4).rposition(|bytes| bytes == b"tEXt").unwrap() - 4;
+    RgbaImage::new(4, 4).save(folder.join("000003.png")).unwrap();
+    let painted = fs::read(folder.join("000003.png")).unwrap();
+    fs::write(folder.join("000003.png"), [&painted[..painted.len() - 12], &ours[seal..]].concat())
+        .unwrap();
+    assert_fails(export(&clip, folder, &[]), 1, "000003.png is in the way");
+    assert_eq!(exported(folder, 3).width(), 4);
+}
+
+#[test]
+fn a_whole_export_clears_stale_frames_and_a_partial_one_only_adds() {
+    let (short, scratch) = (fixture("numbered/opaque"), tempfile::tempdir().unwrap());
+    let folder = scratch.path();
+    succeeded(export(&fixture("numbered/25-p"), folder, &["--frames", "0-20"]));
+    fs::copy(folder.join("000015.png"), folder.join("favourite.png")).unwrap();
+    RgbaImage::new(4, 4).save(folder.join("000020.png")).unwrap();
+    succeeded(export(&short, folder, &["--frames", "0-11"]));
+    assert_eq!(names_in(folder).len(), 22);
+
+    let report = succeeded(export(&short, folder, &["--json", "--force"]));
+    assert!(report.contains("removed 8 frames") && report.contains("kept 1 image"), "{report}");
+    assert_eq!(names_in(folder)[11..], ["000011.png", "000020.png", "favourite.png"]);
+}
+
+#[test]
+fn a_killed_exports_staging_is_cleared_and_a_running_ones_is_not() {
+    let scratch = tempfile::tempdir().unwrap();
+    for name in [".mfv-export-killed", ".mfv-export-active"] {
+        fs::create_dir(scratch.path().join(name)).unwrap();
+        fs::write(scratch.path().join(name).join("000000.png"), "half").unwrap();
+    }
+    let lock = fs::File::create(scratch.path().join(".mfv-export-active/lock")).unwrap();
+    lock.lock().unwrap();
+    succeeded(export(&fixture("numbered/opaque"), scratch.path(), &["--frames", "0"]));
+    assert_eq!(names_in(scratch.path()), [".mfv-export-active", "000000.png"]);
+    assert_eq!(names_in(&scratch.path().join(".mfv-export-active")), ["000000.png", "lock"]);
+}
+
+#[test]
+fn lost_additive_light_gets_a_warning_and_coding_noise_does_not() {
+    type Paint = fn(u32, u32) -> [u8; 4];
+    let lines: Paint = |x, y| [255 * u8::from(x % 23 == 0 || (y + x / 2) % 31 == 0); 4];
+    let checks: Paint = |x, y| if (x / 8 + y / 8) % 3 == 0 { [0, 0, 255, 255] } else { [0; 4] };
+    let glow: Paint = |x, _| if x < 64 { [90, 60, 20, 60] } else { [0; 4] };
+    let spark: Paint = |x, y| match (x, y) {
+        (40..44, 40..44) => [255, 255, 200, 0],
+        _ => [255 * u8::from(x > 100); 4],
+    };
+    let scratch = tempfile::tempdir().unwrap();
+    let [source, asset] = ["a.png", "a.mfv"].map(|name| scratch.path().join(name));
+    for (index, (paint, is_lit)) in
+        [(lines, false), (checks, false), (glow, true), (spark, true)].into_iter().enumerate()
+    {
+        RgbaImage::from_fn(128, 96, |x, y| paint(x, y).into()).save(&source).unwrap();
+        for crf in ["23", "35"] {
+            let mut convert = Command::new(env!("CARGO_BIN_EXE_mfv"));
+            convert.args(["convert", "--source-alpha", "premultiplied", "--crf", crf]);
+            succeeded(convert.arg(&source).output().unwrap());
+            let report = succeeded(export(&asset, &scratch.path().join("out"), &["--json"]));
+            assert_eq!(report.contains("additive light is lost"), is_lit, "{index} at {crf}");
+        }
+    }
 }
 
 #[test]

@@ -46,3 +46,27 @@ fn it_loads_no_library_but_the_c_runtime() {
         "{listing}"
     );
 }
+
+#[test]
+fn it_misses_an_asset_that_the_manifest_names() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("lean-library");
+    let _ = std::fs::remove_dir_all(&folder);
+    let write = |name: &str, bytes: &[u8]| {
+        std::fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.join(name), bytes).unwrap();
+    };
+    let validate = || Command::new(MFV).arg("validate").current_dir(&folder).output().unwrap();
+    let asset = include_bytes!("../../fixtures/v1/star.mfv");
+    write("mfv.toml", b"[[clip]]\nsource = 'art/**/*'\n[[clip]]\nsource = 'elsewhere/intro.mov'");
+    for name in ["art/fx/a.mov", "art/fx/preview.png", "art/fx/b/0.png", "art/fx/b/1.png"] {
+        write(name, b"version https://git-lfs.github.com/spec/v1");
+    }
+    write("build/art/fx/a.mfv", asset);
+
+    let said = String::from_utf8(validate().stdout).unwrap();
+    assert_eq!(said.matches("[missing-asset]").count(), 2, "{said}");
+    write("build/art/fx/b.mfv", asset);
+    assert_eq!(validate().status.code(), Some(1));
+    write("build/elsewhere/intro.mfv", asset);
+    assert_eq!(validate().status.code(), Some(0));
+}

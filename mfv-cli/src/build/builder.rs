@@ -1,6 +1,7 @@
 //! Whether one clip's outputs are current, and making them so.
 
 use std::{
+    collections::BTreeSet,
     fs::File,
     io::ErrorKind,
     path::{Path, PathBuf},
@@ -11,15 +12,17 @@ use rayon::prelude::*;
 
 use super::{
     Cache, Plan, Task,
+    claims::Claims,
     hashes::{Hashes, hash_file},
     receipt::{Inputs, Reason, Receipt},
+    store,
 };
 use crate::{
     convert::{Job, convert},
     lfs::is_lfs_pointer,
     notices::Notices,
     progress::Progress,
-    publish::Staged,
+    publish::{Staged, folder_of, sweep},
     source::files_of,
 };
 
@@ -27,6 +30,7 @@ pub struct Builder<'a> {
     plan: &'a Plan,
     cache: Option<&'a Cache>,
     hashes: Hashes,
+    claims: Claims<'a>,
 }
 
 pub enum Standing {
@@ -51,32 +55,45 @@ struct Reading {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(plan: &'a Plan, cache: Option<&'a Cache>) -> Self {
-        Self { plan, cache, hashes: Hashes::default() }
+    pub fn new(plan: &'a Plan, cache: Option<&'a Cache>, forces: bool) -> Self {
+        Self { plan, cache, hashes: Hashes::default(), claims: Claims::new(plan, forces) }
+    }
+
+    /// Clears what killed builds left, even where this one has nothing to write.
+    pub fn sweep(&self) {
+        let outputs = self.plan.tasks.iter().flat_map(|task| &task.outputs);
+        let outputs = outputs.map(|output| folder_of(&self.plan.path_of(output)).to_owned());
+        let mut folders = BTreeSet::from_iter(outputs);
+        folders.insert(self.plan.manifest.out_dir.clone());
+        folders.insert(store::folder_of(&self.plan.manifest.path));
+        folders.extend(self.cache.map(|Cache(folder)| folder.clone()));
+        folders.iter().for_each(|folder| sweep(folder));
     }
 
     /// Spares hashing the files that an earlier build hashed. It pays for all but a few clips.
     pub fn recall(&mut self) {
-        self.hashes = Hashes::load(&self.plan.manifest);
+        self.hashes = Hashes::load(&self.plan.manifest.path);
     }
 
     /// In a read-only checkout this does nothing, and the next build hashes again.
     pub fn remember(&self, saw_all: bool) {
-        let _ = self.hashes.save(&self.plan.manifest, saw_all);
+        let _ = self.hashes.save(&self.plan.manifest.path, saw_all);
     }
 
+    /// A stale clip fails here, before any work, if something is in its way.
     pub fn examine(&self, task: &Task) -> Result<Standing> {
         let Reading { inputs, bytes, .. } = self.read(task)?;
         let reason = task.outputs.iter().find_map(|output| self.reason_for(output, &inputs));
-        Ok(reason
-            .map_or(Standing::Current, |reason| Standing::Stale { reason, source_bytes: bytes }))
+        let Some(reason) = reason else { return Ok(Standing::Current) };
+        self.claims.check(task)?;
+        Ok(Standing::Stale { reason, source_bytes: bytes })
     }
 
     fn reason_for(&self, output: &Path, inputs: &Inputs) -> Option<Reason> {
-        let Some(receipt) = Receipt::read(&self.plan.out_dir, output) else {
+        let Some(receipt) = Receipt::read(&self.plan.manifest.out_dir, output) else {
             return Some(Reason::New);
         };
-        let path = self.plan.out_dir.join(output);
+        let path = self.plan.path_of(output);
         inputs.change_since(&receipt.inputs).or_else(|| match self.hashes.of(&path) {
             Ok((hash, _)) if *hash.to_hex() == receipt.output => None,
             Err(error) if error.kind() == ErrorKind::NotFound => Some(Reason::OutputMissing),
@@ -122,8 +139,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Made> {
         // Its turn may have come long after it was examined.
         let reading = self.read(task)?;
-        let targets =
-            Vec::from_iter(task.outputs.iter().map(|output| self.plan.out_dir.join(output)));
+        let targets = Vec::from_iter(task.outputs.iter().map(|output| self.plan.path_of(output)));
         let fetched = self.fetch(&reading, &targets)?;
         let is_from_cache = fetched.is_some();
         let outputs = match fetched {
@@ -140,9 +156,7 @@ impl<'a> Builder<'a> {
                 [prepared.output].into_iter().chain(prepared.sound).collect()
             }
         };
-        if let (Some(name), Some(staged)) = (task.outputs.get(1), outputs.get(1)) {
-            self.spare_foreign_sound(name, staged)?;
-        }
+        self.claims.check(task)?;
         let bytes = outputs[0].file().metadata()?.len();
         for (index, (staged, name)) in outputs.into_iter().zip(&task.outputs).enumerate() {
             let hash = hash_file(staged.file()).context("cannot read the output back")?;
@@ -154,22 +168,9 @@ impl<'a> Builder<'a> {
             staged.publish()?;
             let (manifest, inputs) = (self.plan.owner.clone(), reading.inputs.clone());
             Receipt { manifest, inputs, output: hash.to_string() }
-                .write(&self.plan.out_dir, name)?;
+                .write(&self.plan.manifest.out_dir, name)?;
         }
         Ok(Made { is_from_cache, bytes })
-    }
-
-    /// An asset can be made again, but a `.wav` that no build made may be an artist's only copy.
-    fn spare_foreign_sound(&self, name: &Path, staged: &Staged) -> Result<()> {
-        let path = self.plan.out_dir.join(name);
-        if let (None, Ok(file)) = (Receipt::read(&self.plan.out_dir, name), File::open(&path)) {
-            ensure!(
-                hash_file(&file)? == hash_file(staged.file())?,
-                "{} is in the way, and no build made it. Move it, or give `audio` another name",
-                path.display()
-            );
-        }
-        Ok(())
     }
 
     fn fetch(&self, reading: &Reading, targets: &[PathBuf]) -> Result<Option<Vec<Staged>>> {

@@ -1,7 +1,8 @@
 //! Outputs by what they were made from, in a folder that many builds may use at once.
 //!
-//! An entry is the hash of an output and then its bytes. It appears by a rename, so no lock is
-//! needed: writers that race have the same bytes, and a reader checks what it gets.
+//! An entry is a check and then an output's bytes. The check is of those bytes and the entry's key
+//! together, so an entry under another's name is as good as damaged. It appears by a rename, so no
+//! lock is needed: writers that race have the same bytes, and a reader checks what it gets.
 
 use std::{
     fs::File,
@@ -10,25 +11,32 @@ use std::{
     sync::LazyLock,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use blake3::Hash;
 
 use super::{hashes::hash_file, receipt::Inputs};
 use crate::{
     ffmpeg::library_versions,
-    publish::{CANNOT_WRITE, Staged},
+    publish::{Staged, cannot_write},
 };
 
 static LIBRARIES: LazyLock<String> = LazyLock::new(library_versions);
 
 pub struct Cache(pub PathBuf);
 
+/// `index` is the output's place among its clip's.
+fn key_of(inputs: &Inputs, index: usize) -> Hash {
+    let Inputs { version, source, settings } = inputs;
+    blake3::hash(format!("{version}\n{source}\n{settings}\n{}\n{index}", *LIBRARIES).as_bytes())
+}
+
+fn check_of(key: Hash, output: Hash) -> Hash {
+    blake3::keyed_hash(key.as_bytes(), output.as_bytes())
+}
+
 impl Cache {
-    /// `index` is the output's place among its clip's.
-    fn entry(&self, inputs: &Inputs, index: usize) -> PathBuf {
-        let Inputs { version, source, settings } = inputs;
-        let key = format!("{version}\n{source}\n{settings}\n{}\n{index}", *LIBRARIES);
-        let name = blake3::hash(key.as_bytes()).to_hex();
+    fn entry(&self, key: Hash) -> PathBuf {
+        let name = key.to_hex();
         self.0.join(&name[..2]).join(&name[2..])
     }
 
@@ -40,14 +48,19 @@ impl Cache {
         target: &Path,
         sources: &[PathBuf],
     ) -> Result<Option<Staged>> {
-        let mut expected = [0; blake3::OUT_LEN];
-        let entry = File::open(self.entry(inputs, index))
-            .and_then(|mut entry| entry.read_exact(&mut expected).map(|()| entry));
+        let key = key_of(inputs, index);
+        let path = self.entry(key);
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let mut check = [0; blake3::OUT_LEN];
+        let entry =
+            File::open(path).and_then(|mut entry| entry.read_exact(&mut check).map(|()| entry));
         let Ok(mut entry) = entry else { return Ok(None) };
         let staged = Staged::new(target, sources)?;
         let copied =
             io::copy(&mut entry, &mut staged.file()).and_then(|_| hash_file(staged.file()));
-        Ok(copied.is_ok_and(|hash| hash == expected).then_some(staged))
+        Ok(copied.is_ok_and(|hash| check_of(key, hash) == check).then_some(staged))
     }
 
     pub(super) fn store(
@@ -57,11 +70,13 @@ impl Cache {
         mut output: &File,
         hash: Hash,
     ) -> Result<()> {
-        let entry = Staged::new(&self.entry(inputs, index), &[])?;
-        (entry.file().write_all(hash.as_bytes()))
+        let key = key_of(inputs, index);
+        let path = self.entry(key);
+        let entry = Staged::within(&self.0, &path)?;
+        (entry.file().write_all(check_of(key, hash).as_bytes()))
             .and_then(|()| output.rewind())
             .and_then(|()| io::copy(&mut output, &mut entry.file()))
-            .context(CANNOT_WRITE)?;
+            .map_err(|error| cannot_write(path.display(), error))?;
         entry.publish()
     }
 }

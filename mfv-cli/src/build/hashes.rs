@@ -2,9 +2,9 @@
 
 use std::{
     collections::HashMap,
-    fs::{self, File, Metadata},
-    io::{self, Seek, Write},
-    path::{Path, PathBuf},
+    fs::{File, Metadata},
+    io::{self, Seek},
+    path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, SystemTime},
 };
@@ -12,10 +12,9 @@ use std::{
 use anyhow::Result;
 use blake3::{Hash, Hasher};
 
-use crate::publish::Staged;
+use super::store;
 
-/// Beside the manifest. It holds nothing that a build needs, and keeps itself out of Git.
-const FOLDER: &str = ".mfv";
+const EXTENSION: &str = "hashes";
 /// The coarsest clock of any file system. A file that is younger could change again unnoticed.
 const SETTLED_AGE: Duration = Duration::from_secs(2);
 
@@ -66,19 +65,10 @@ fn times_of(metadata: &Metadata) -> impl Iterator<Item = SystemTime> {
     metadata.modified().into_iter().chain(other)
 }
 
-fn store_of(manifest: &Path) -> PathBuf {
-    let name = manifest.file_name().unwrap_or_default();
-    manifest.with_file_name(FOLDER).join(name).with_added_extension("hashes")
-}
-
 impl Hashes {
-    /// A store that is missing or damaged is an empty one.
     pub(super) fn load(manifest: &Path) -> Self {
-        let bytes = fs::read(store_of(manifest)).unwrap_or_default();
-        let sound = bytes
-            .split_last_chunk()
-            .filter(|(body, sum)| blake3::hash(body) == Hash::from_bytes(**sum));
-        let records = sound.map_or(&[][..], |(body, _)| body).as_chunks().0.as_chunks().0;
+        let bytes = store::load(manifest, EXTENSION).unwrap_or_default();
+        let records = bytes.as_chunks().0.as_chunks().0;
         let entry = |&[path, stamp, content]: &[Digest; 3]| {
             (path, Known { stamp, content, is_new: false, is_used: false })
         };
@@ -94,12 +84,7 @@ impl Hashes {
         let kept = known.iter().filter(|(_, known)| known.is_used || !saw_all);
         let records =
             Vec::from_iter(kept.flat_map(|(path, known)| [*path, known.stamp, known.content]));
-        let (body, path) = (records.as_flattened(), store_of(manifest));
-        let store = Staged::new(&path, &[])?;
-        fs::write(path.with_file_name(".gitignore"), "*\n")?;
-        store.file().write_all(body)?;
-        store.file().write_all(blake3::hash(body).as_bytes())?;
-        store.publish()
+        store::save(manifest, EXTENSION, records.as_flattened())
     }
 
     /// The hash of a file's bytes, and their number.

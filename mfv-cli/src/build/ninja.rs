@@ -4,20 +4,18 @@
 use std::{
     collections::BTreeSet,
     fs,
-    io::Write,
     path::{Path, PathBuf, absolute},
 };
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Cache, Plan, receipt};
+use super::{Cache, Plan, claims::places_of, receipt, save_index};
 use crate::{
-    publish::{CANNOT_WRITE, Staged, folder_of},
+    publish::{Guard, Kind, caseless, folder_of, resolve},
     source::{files_of, is_pattern},
 };
 
 /// `restat` lets a step leave an output alone when only a file's time has changed.
-const SIGNATURE: &str = "# Written by `mfv build --ninja`.";
 const RULES: &str = "\
 rule clip
   command = $mfv --only=$name
@@ -32,38 +30,42 @@ rule plan
 ";
 
 /// Paths are absolute, so Ninja may run in any folder.
-pub fn write_ninja(plan: &Plan, cache: Option<&Cache>, file: &Path) -> Result<()> {
-    let text = text_of(plan, cache, &absolute(file)?)?;
+pub fn write_ninja(plan: &Plan, cache: Option<&Cache>, file: &Path, forces: bool) -> Result<()> {
+    let guard = Guard::new(plan.inputs(), forces);
+    guard.check(file, Kind::Plan)?;
+    let place = caseless(&resolve(file)?);
+    ensure!(
+        !places_of(plan).contains_key(&place),
+        "{} is also a clip's output. Give --ninja another name",
+        file.display()
+    );
+    let text =
+        text_of(plan, cache, &absolute(file)?).with_context(|| file.display().to_string())?;
+    let bytes = Kind::Plan.sealed(text.into_bytes());
+    save_index(plan);
     // Leaving an unchanged plan alone is what ends Ninja's loop of regenerating it.
-    let old = fs::read(file).unwrap_or_default();
-    if old == text.as_bytes() {
+    if fs::read(file).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
-    let inputs = Vec::from_iter(plan.presets.iter().chain([&plan.manifest]).cloned());
-    let staged = Staged::new(file, &inputs)?;
-    ensure!(
-        old.is_empty() || old.starts_with(SIGNATURE.as_bytes()),
-        "it exists, and is no plan of mfv's. Give --ninja another name"
-    );
-    staged.file().write_all(text.as_bytes()).context(CANNOT_WRITE)?;
-    staged.publish()
+    guard.write(file, Kind::Plan, &bytes)
 }
 
 fn text_of(plan: &Plan, cache: Option<&Cache>, file: &Path) -> Result<String> {
     let program = std::env::current_exe().context("cannot find mfv itself")?;
     let mut command =
-        format!("{} build --quiet {}", word(&program)?, word(&absolute(&plan.manifest)?)?);
+        format!("{} build --quiet {}", word(&program)?, word(&absolute(&plan.manifest.path)?)?);
     if let Some(Cache(folder)) = cache {
         command += &format!(" --cache={}", word(&absolute(folder)?)?);
     }
     let mut text = format!(
-        "{SIGNATURE} Run with `ninja -k 0`, so that a bad clip stops no other.\n\
+        "# Written by `mfv build --ninja`.\n\
+         # Run with `ninja -k 0`, so that a bad clip stops no other.\n\
          ninja_required_version = 1.7\nbuilddir = {}\npipe = |\nmfv = {command}\n\n{RULES}\n",
         escaped(folder_of(file))?
     );
-    let settings = nodes(plan.presets.iter().chain([&plan.manifest, &program]))?;
+    let settings = nodes(plan.presets.iter().chain([&plan.manifest.path, &program]))?;
     let (mut listed, mut read, mut targets) =
-        (nodes(&plan.folders)?, settings.clone(), BTreeSet::new());
+        (nodes(plan.catalog.folders())?, settings.clone(), BTreeSet::new());
     for task in &plan.tasks {
         let source = if is_pattern(&task.source) { folder_of(&task.source) } else { &task.source };
         let frames = files_of(&task.source).unwrap_or_default();
@@ -72,16 +74,19 @@ fn text_of(plan: &Plan, cache: Option<&Cache>, file: &Path) -> Result<String> {
         if !source.is_file() {
             listed.extend(nodes([source])?);
         }
-        let outputs = nodes(task.outputs.iter().map(|output| plan.out_dir.join(output)))?;
+        let outputs = nodes(task.outputs.iter().map(|output| plan.path_of(output)))?;
         text += &step(&outputs, &(&inputs | &settings), &task.outputs[0])?;
         read.extend(inputs);
         targets.extend(outputs);
     }
     // An output that never appears makes Ninja run the step, which says what is wrong, every time.
-    for (index, fault) in plan.faults.iter().enumerate() {
-        let never = nodes([plan.out_dir.join(receipt::FOLDER).join(format!("unmatched-{index}"))])?;
-        let name =
-            fault.source.strip_prefix(plan.manifest.with_file_name("")).unwrap_or(&fault.source);
+    for (index, fault) in plan.catalog.faults.iter().enumerate() {
+        let never = nodes([plan
+            .manifest
+            .out_dir
+            .join(receipt::FOLDER)
+            .join(format!("unmatched-{index}"))])?;
+        let name = fault.source.strip_prefix(&plan.manifest.folder).unwrap_or(&fault.source);
         text += &step(&never, &settings, name)?;
         targets.extend(never);
     }

@@ -1,20 +1,29 @@
 //! Outputs that the manifest no longer names. Only a receipt makes a file one.
 
 use std::{
-    collections::HashMap,
-    fs::{self, File},
+    collections::HashSet,
+    fs,
     io::{self, ErrorKind},
     path::{Path, PathBuf},
+    sync::OnceLock,
 };
 
 use anyhow::{Context, Result};
 
 use super::{
     Plan,
-    hashes::hash_file,
+    claims::{is_as_built, places_of},
     receipt::{self, Receipt},
 };
-use crate::publish::caseless;
+use crate::publish::{Guard, caseless, is_same_file, resolve};
+
+pub struct Leftovers<'a> {
+    plan: &'a Plan,
+    /// In the order of their names.
+    pub all: Vec<Leftover>,
+    forces: bool,
+    guard: OnceLock<Guard>,
+}
 
 pub struct Leftover {
     pub path: PathBuf,
@@ -23,36 +32,44 @@ pub struct Leftover {
     receipt: Receipt,
 }
 
-/// In the order of their names.
-pub fn leftovers(plan: &Plan) -> Vec<Leftover> {
-    let outputs = plan.tasks.iter().flat_map(|task| &task.outputs);
-    let planned: HashMap<_, _> = outputs.map(|output| (caseless(output), output)).collect();
-    let mut names = Vec::new();
-    list_receipts(&plan.out_dir.join(receipt::FOLDER), Path::new(""), &mut names);
-    names.sort();
-    let leftover = |name: PathBuf| {
-        let path = plan.out_dir.join(&name);
-        // Where letter case is ignored, a clip that was renamed by case alone has the same file.
-        let is_planned = planned.get(&caseless(&name)).is_some_and(|&output| {
-            *output == name
-                || same_file::is_same_file(&path, plan.out_dir.join(output)).unwrap_or(false)
-        });
-        let receipt = (!is_planned).then(|| Receipt::read(&plan.out_dir, &name))??;
-        (receipt.manifest == plan.owner).then_some(Leftover { path, name, receipt })
-    };
-    names.into_iter().filter_map(leftover).collect()
-}
-
-fn list_receipts(root: &Path, within: &Path, names: &mut Vec<PathBuf>) {
-    for entry in root.join(within).read_dir().into_iter().flatten().flatten() {
-        let name = within.join(entry.file_name());
-        match entry.file_type() {
-            Ok(kind) if kind.is_dir() => list_receipts(root, &name, names),
-            Ok(kind) if kind.is_file() && name.extension() == Some(receipt::EXTENSION.as_ref()) => {
-                names.push(name.with_extension(""))
+impl<'a> Leftovers<'a> {
+    pub fn of(plan: &'a Plan, forces: bool) -> Self {
+        let planned: HashSet<_> = plan.tasks.iter().flat_map(|task| &task.outputs).collect();
+        let mut all = Vec::new();
+        for name in receipt::outputs_in(&plan.manifest.out_dir) {
+            if !planned.contains(&name)
+                && let Some(receipt) = Receipt::read(&plan.manifest.out_dir, &name)
+                && receipt.manifest == plan.owner
+            {
+                all.push(Leftover { path: plan.path_of(&name), name, receipt });
             }
-            _ => {}
         }
+        if !all.is_empty() {
+            // Through a link, or where letter case is ignored, an old name is a present output's.
+            let places = places_of(plan);
+            all.retain(|Leftover { path, .. }| {
+                let outputs = resolve(path).ok().and_then(|place| places.get(&caseless(&place)));
+                !outputs.into_iter().flatten().any(|it| is_same_file(path, &plan.path_of(it)))
+            });
+        }
+        Self { plan, all, forces, guard: OnceLock::new() }
+    }
+
+    /// A folder that some of these may have come from, and that now holds no artwork at all.
+    pub fn emptied_folder(&self) -> Option<&'a Path> {
+        let there = Vec::from_iter(self.all.iter().filter(|leftover| leftover.is_there()));
+        if there.is_empty() {
+            return None;
+        }
+        let mut bare = self.plan.catalog.bare_folders();
+        bare.find(|bare| there.iter().any(|leftover| bare.may_have_made(&leftover.name)))
+            .map(|bare| bare.folder)
+    }
+
+    /// Whether the file is still what a build made. If not, it is somebody's work.
+    pub fn may_remove(&self, leftover: &Leftover) -> bool {
+        let guard = self.guard.get_or_init(|| Guard::new(self.plan.inputs(), self.forces));
+        guard.may_remove(&leftover.path, |file| is_as_built(file, &leftover.receipt))
     }
 }
 
@@ -61,20 +78,13 @@ impl Leftover {
         self.path.symlink_metadata().is_ok()
     }
 
-    /// Whether the file is still what a build made. If not, it is somebody's work.
-    pub fn is_as_built(&self) -> bool {
-        let hash = || hash_file(&File::open(&self.path)?);
-        self.path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
-            && hash().is_ok_and(|hash| *hash.to_hex() == self.receipt.output)
-    }
-
     pub fn remove_file(&self) -> Result<()> {
         remove(&self.path).with_context(|| format!("cannot remove {}", self.path.display()))
     }
 
     /// Removes the receipt, and with `tidies` the folders that are left empty.
     pub fn forget(&self, plan: &Plan, tidies: bool) -> Result<()> {
-        let receipt = Receipt::path(&plan.out_dir, &self.name);
+        let receipt = Receipt::path(&plan.manifest.out_dir, &self.name);
         remove(&receipt).with_context(|| format!("cannot remove {}", receipt.display()))?;
         for path in [&self.path, &receipt].into_iter().filter(|_| tidies) {
             let mut folders = path.ancestors().skip(1).take(self.name.iter().count() - 1);

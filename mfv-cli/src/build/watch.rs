@@ -61,9 +61,7 @@ fn stamp(plan: &Plan, task: &Task) -> Hash {
         hasher.update(error.to_string().as_bytes());
         vec![task.source.clone()]
     });
-    for path in
-        sources.into_iter().chain(task.outputs.iter().map(|output| plan.out_dir.join(output)))
-    {
+    for path in sources.into_iter().chain(task.outputs.iter().map(|output| plan.path_of(output))) {
         hasher.update(path.as_os_str().as_encoded_bytes());
         if let Ok(metadata) = path.metadata() {
             hasher.update(stamp_of(&metadata).as_bytes());

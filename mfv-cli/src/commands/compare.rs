@@ -10,7 +10,7 @@ use crate::{
     convert::with_source,
     normalize::Clip,
     notices::Notices,
-    publish::Staged,
+    publish::{Guard, Kind, Staged},
     settings::{CanvasSize, ClipOptions, Options, Settings},
     source::{Source, Timing, as_fraction},
     terminal::{Terminal, in_units},
@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Leave out SSIM and SSIMULACRA 2, which take most of the time
     #[arg(long, conflicts_with = "html")]
     no_perceptual: bool,
+    /// Replace a file in the way even if mfv did not make it
+    #[arg(long)]
+    force: bool,
     /// Report as JSON
     #[arg(long)]
     json: bool,
@@ -41,13 +44,15 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let settings = Settings::resolve(&options).map_err(WrongUsage::because)?;
     let (file, asset) = open_asset(&arguments.file)?;
     let (source_name, asset_name) = (arguments.source.display(), arguments.file.display());
+    let guard = Guard::new([&arguments.source, &arguments.file], arguments.force);
+    if let Some(path) = &arguments.html {
+        guard.check(path, Kind::Page)?;
+    }
     let mut notices = Notices::default();
     terminal.catch_interrupts();
     let (comparison, page) =
         with_source(&arguments.source, &settings, &mut notices, |source, notices| {
-            let inputs = [source.files(), std::slice::from_ref(&arguments.file)].concat();
-            let page =
-                arguments.html.as_ref().map(|path| Staged::new(path, &inputs)).transpose()?;
+            let page = arguments.html.as_ref().map(|path| Staged::new(path, &[])).transpose()?;
             let clip = matching_clip(source, &asset, &settings, notices)?;
             let progress = terminal.progress(&arguments.file);
             Ok((compare(&clip, (&file, &asset), !arguments.no_perceptual, &progress)?, page))
@@ -74,8 +79,9 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     });
     if let Some((page, path)) = page.zip(arguments.html.as_ref()) {
         write_page(&comparison, &scores, (&file, &asset), page.file())
-            .and_then(|()| page.publish())
             .with_context(|| path.display().to_string())?;
+        guard.check(path, Kind::Page)?;
+        page.publish()?;
     }
     if arguments.json {
         terminal.print_json(&scores)?;

@@ -1,9 +1,6 @@
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf, is_separator},
-};
+use std::path::{Path, PathBuf, is_separator};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::{
@@ -11,11 +8,11 @@ use super::{
     asset_report::{AssetReport, SURFACES, describe_layout, describe_rate},
 };
 use crate::{
-    convert::{Converted, Job, Prepared, convert},
+    convert::{Converted, Job, convert},
     notices::Notices,
     progress::Interrupted,
-    publish::caseless,
-    settings::{Options, Settings},
+    publish::{Guard, Kind, first_clash},
+    settings::{Options, Settings, preset_files},
     source::default_stem,
     terminal::{Terminal, counted, in_units, printable},
 };
@@ -31,6 +28,9 @@ pub struct Arguments {
     /// Also save the sound, cut to the same range
     #[arg(long, value_name = "OUT.wav")]
     audio: Option<PathBuf>,
+    /// Replace a file in the way even if mfv did not make it
+    #[arg(long)]
+    force: bool,
     /// Report as JSON
     #[arg(long)]
     json: bool,
@@ -55,13 +55,27 @@ struct Entry<'a> {
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let settings = Settings::resolve(&arguments.options).map_err(WrongUsage::because)?;
     let outputs = outputs_of(&arguments.sources, &arguments.output, &arguments.audio)?;
+    let presets = preset_files(&arguments.options)?;
+    let guard = Guard::new(arguments.sources.iter().chain(&presets), arguments.force);
+    let sound = arguments.audio.as_deref();
+    let jobs = arguments.sources.iter().zip(&outputs);
+    let jobs = Vec::from_iter(jobs.map(|(source, output)| Job { source, output, sound }));
+    let claims = Vec::from_iter(jobs.iter().map(|job| claim(&guard, job)));
+    // A file in the way often means that the whole command line is a slip.
+    let is_refused = claims.iter().any(Result::is_err);
     terminal.catch_interrupts();
     let mut results = Vec::new();
-    for (source, output) in arguments.sources.iter().zip(&outputs) {
-        let (job, mut notices) =
-            (Job { source, output, sound: arguments.audio.as_deref() }, Notices::default());
-        let prepared = convert(&job, &settings, &terminal.progress(source), &mut notices);
-        let result = match prepared.and_then(Prepared::publish) {
+    for (job, claimed) in jobs.iter().zip(claims) {
+        let Job { source, output, .. } = *job;
+        let mut notices = Notices::default();
+        let is_bystander = is_refused && claimed.is_ok();
+        let converted = claimed.and_then(|()| {
+            ensure!(!is_refused, "not converted, since another output was refused");
+            let prepared = convert(job, &settings, &terminal.progress(source), &mut notices)?;
+            claim(&guard, job)?;
+            prepared.publish()
+        });
+        let result = match converted {
             Err(error) if error.is::<Interrupted>() => return Err(error),
             result => result.map_err(|error| format!("{error:#}")),
         };
@@ -69,9 +83,13 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         match &result {
             Ok(_) if arguments.json || terminal.is_quiet => {}
             Ok(converted) => terminal.print(printable(summary(output, converted)))?,
+            Err(_) if is_bystander => {}
             Err(cause) => terminal.error(format_args!("{}: {cause}", source.display())),
         }
         results.push((source, output, result, notices));
+    }
+    if is_refused && jobs.len() > 1 {
+        terminal.error("no source was converted, since an output was refused");
     }
     if arguments.json {
         let entries = results.iter().map(|(source, output, result, notices)| {
@@ -90,6 +108,12 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         terminal.print_json(&Report { results: entries.collect::<Result<_>>()? })?;
     }
     Ok(Outcome::done_if(results.iter().all(|(_, _, result, _)| result.is_ok())))
+}
+
+/// Asked before the work, and again after it, since a file may have appeared meanwhile.
+pub(super) fn claim(guard: &Guard, job: &Job) -> Result<()> {
+    guard.check(job.output, Kind::Asset)?;
+    job.sound.map_or(Ok(()), |sound| guard.check(sound, Kind::Sound))
 }
 
 pub(super) fn outputs_of(
@@ -123,15 +147,21 @@ pub(super) fn outputs_of(
         }
     };
     let outputs: Vec<_> = sources.iter().map(output_of).collect::<Result<_>>()?;
-    let mut taken = HashMap::new();
-    for (source, output) in sources.iter().zip(&outputs).chain(sources.iter().zip(audio)) {
-        let absolute = std::path::absolute(output).unwrap_or_else(|_| output.clone());
-        if let Some(earlier) = taken.insert(caseless(&absolute), source) {
-            let [earlier, source, output] = [earlier, source, output].map(|path| path.display());
-            return Err(WrongUsage::because(format!(
-                "{earlier} and {source} would both be written to {output}. Give each its own output"
-            )));
-        }
+    let all = Vec::from_iter(outputs.iter().chain(audio));
+    if let Some([earlier, later]) = first_clash(&all) {
+        let (first, second) = match sources.get(later) {
+            Some(source) => (sources[earlier].display().to_string(), source.display().to_string()),
+            None => ("the asset".to_owned(), "the sound".to_owned()),
+        };
+        let place = match all[earlier] == all[later] {
+            true => all[later].display().to_string(),
+            false => {
+                format!("one place, as {} and {}", all[earlier].display(), all[later].display())
+            }
+        };
+        return Err(WrongUsage::because(format!(
+            "{first} and {second} would both be written to {place}. Give each its own output"
+        )));
     }
     Ok(outputs)
 }

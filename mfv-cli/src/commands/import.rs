@@ -6,12 +6,13 @@ use serde::Serialize;
 use super::{
     Outcome, WrongUsage,
     asset_report::AssetReport,
-    convert::{outputs_of, summary},
+    convert::{claim, outputs_of, summary},
 };
 use crate::{
     convert::Job,
     import::{Halves, Imported, Origin, Request, import},
     notices::Notices,
+    publish::Guard,
     settings::{Options, Settings, SourceAlpha, parse_crf},
     source::{Matrix, Range},
     terminal::{Terminal, printable},
@@ -46,6 +47,9 @@ pub struct Arguments {
     /// Also save the sound
     #[arg(long, value_name = "OUT.wav")]
     audio: Option<PathBuf>,
+    /// Replace a file in the way even if mfv did not make it
+    #[arg(long)]
+    force: bool,
     /// Report as JSON
     #[arg(long)]
     json: bool,
@@ -78,12 +82,15 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         halves: arguments.layout,
         mask: arguments.mask.as_deref(),
     };
+    let guard = Guard::new([source].into_iter().chain(&arguments.mask), arguments.force);
+    claim(&guard, &request.job)?;
     terminal.catch_interrupts();
     let mut notices = Notices::default();
     let imported = import(&request, &settings, &terminal.progress(source), &mut notices);
     terminal.notices(source, &notices);
     let name = source.display().to_string();
     let Imported { prepared, origin, obstacle } = imported.with_context(|| name.clone())?;
+    claim(&guard, &request.job)?;
     let converted = prepared.publish().with_context(|| name.clone())?;
     if arguments.json {
         terminal.print_json(&Report {

@@ -1,32 +1,32 @@
-use std::{io::Write, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::Outcome;
 use crate::{
-    config::manifest::DEFAULT_NAME,
-    publish::{CANNOT_WRITE, Staged},
+    config::manifest::{DEFAULT_NAME, TEMPLATE},
+    publish::{Guard, Kind},
     terminal::{Terminal, printable},
 };
-
-const TEMPLATE: &str = include_str!("init.toml");
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Where to write mfv.toml [default: here]
     folder: Option<PathBuf>,
+    /// Replace an mfv.toml that has been edited
+    #[arg(long)]
+    force: bool,
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let path = arguments.folder.clone().unwrap_or_default().join(DEFAULT_NAME);
     let name = path.display();
+    let guard = Guard::new(None::<PathBuf>, arguments.force);
     ensure!(
-        path.symlink_metadata().is_err(),
-        "{name} is there already. Edit it, or remove it first"
+        !path.is_file() || guard.check(&path, Kind::Manifest).is_ok(),
+        "{name} is there already. Edit it, or replace it with --force"
     );
-    let staged = Staged::new(&path, &[])?;
-    staged.file().write_all(TEMPLATE.as_bytes()).context(CANNOT_WRITE)?;
-    staged.publish()?;
+    guard.write(&path, Kind::Manifest, TEMPLATE.as_bytes())?;
     if !terminal.is_quiet {
         terminal
             .print(printable(format!("{name}: written. Set its `source`, then run `mfv build`")))?;

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Outcome, WrongUsage};
 use crate::{
     play::{self, Backend, Background, Decoding, View, Viewer},
+    publish::{Guard, Kind},
     settings::{ClipOptions, Options, Settings},
     terminal::Terminal,
 };
@@ -42,6 +43,9 @@ pub struct Arguments {
     /// Write one frame at display size over the background as a PNG image, with no window
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
+    /// Replace a file in the way even if mfv did not make it
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     clip: ClipOptions,
 }
@@ -58,9 +62,13 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         is_muted: arguments.mute,
         clip: Settings::resolve(&clip).map_err(WrongUsage::because)?.clip,
     };
+    let guard = Guard::new(&arguments.files, arguments.force);
+    if let Some(path) = &arguments.screenshot {
+        guard.check(path, Kind::Screenshot)?;
+    }
     let mut viewer = Viewer::open(&arguments.files, options, terminal)?;
     let report = match &arguments.screenshot {
-        Some(path) => play::screenshot(&mut viewer, path)?,
+        Some(path) => play::screenshot(&mut viewer, path, &guard)?,
         None => play::show(&mut viewer)?,
     };
     if arguments.json {

@@ -12,7 +12,7 @@ use mfv_format::Asset;
 use serde_json::{Value, json};
 
 use super::Comparison;
-use crate::publish::CANNOT_WRITE;
+use crate::publish::{Kind, cannot_write};
 
 const PAGE: &str = include_str!("../../page/page.html");
 const SCRIPT: &str = include_str!("../../page/page.js");
@@ -68,7 +68,9 @@ pub fn write_page(
         drop(encoder);
         out.flush()
     };
-    write().context(CANNOT_WRITE)
+    write()
+        .and_then(|()| Kind::Page.seal_file(out))
+        .map_err(|error| cannot_write("the page", error))
 }
 
 /// Colour above alpha, both opaque: browsers would lose light that a pixel has beyond its alpha.

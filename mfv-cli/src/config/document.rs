@@ -7,6 +7,7 @@ use clap::{
     Args, Command,
     error::{ContextKind, ErrorKind},
 };
+use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 
 pub struct Document<'a> {
@@ -15,9 +16,10 @@ pub struct Document<'a> {
 }
 
 /// The keys of one table, in the file's order.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Table(pub Vec<Entry>);
 
+#[derive(Serialize, Deserialize)]
 pub struct Entry {
     pub line: usize,
     key: String,
@@ -37,7 +39,15 @@ impl<'a> Document<'a> {
             let is_bare = written
                 .split_once('=')
                 .is_some_and(|(_, value)| !value.trim().starts_with(['"', '[', '{']));
-            let hint = if is_bare && !error.message().contains("duplicate") {
+            // A space inside a string is no fault, so only the text up to the value counts.
+            let whole = text.lines().nth(line - 1).unwrap_or_default();
+            let mut start = whole.chars().take_while(|letter| !matches!(letter, '"' | '\'' | '#'));
+            let has_odd_space = start.any(|letter| letter.is_whitespace() && !letter.is_ascii());
+            let hint = if has_odd_space {
+                ". The line has a space of another kind, such as a no-break space. Type it again"
+            } else if written.starts_with("```") {
+                ". Remove the lines of backticks, which belong to the page that this was copied from"
+            } else if is_bare && !error.message().contains("duplicate") {
                 ". Put a value that is not a plain number in straight quotes"
             } else {
                 ""

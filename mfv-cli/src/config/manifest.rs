@@ -8,6 +8,8 @@ use toml::de::DeValue;
 use super::{Document, Policy, Table, path_of, read_text, suggestion};
 
 pub const DEFAULT_NAME: &str = "mfv.toml";
+/// What `mfv init` writes.
+pub const TEMPLATE: &str = include_str!("init.toml");
 /// The keys at the top that are not options of `convert`.
 pub const OWN_KEYS: [&str; 3] = ["out_dir", "clip", "validate"];
 
@@ -28,14 +30,25 @@ pub struct Manifest {
 impl Manifest {
     /// `path` may be the manifest's folder.
     pub fn read(path: &Path) -> Result<Self> {
+        let (path, text) = Self::read_text(path)?;
+        Self::parse(path, &text)
+    }
+
+    /// The manifest's own path, and its text.
+    pub fn read_text(path: &Path) -> Result<(PathBuf, String)> {
         let path = if path.is_dir() { path.join(DEFAULT_NAME) } else { path.to_owned() };
         let name = path.display().to_string();
         ensure!(path.is_file(), "{name}: there is no such file. `mfv init` writes a manifest");
-        let text = read_text(&path, "manifest", MAX_FILE_BYTES);
-        text.and_then(|text| Self::parse(path, &text)).context(name)
+        let text = read_text(&path, "manifest", MAX_FILE_BYTES).context(name)?;
+        Ok((path, text))
     }
 
-    fn parse(path: PathBuf, text: &str) -> Result<Self> {
+    pub fn parse(path: PathBuf, text: &str) -> Result<Self> {
+        let name = path.display().to_string();
+        Self::parse_tables(path, text).context(name)
+    }
+
+    fn parse_tables(path: PathBuf, text: &str) -> Result<Self> {
         let document = Document::parse(text)?;
         let (mut clips, mut policy) = (Vec::new(), Policy::default());
         for (key, value) in &document.root {
@@ -61,7 +74,13 @@ impl Manifest {
                 _ => {}
             }
         }
-        let (top, folder) = (document.table(&document.root), path.with_file_name(""));
+        Ok(Self { policy, ..Self::of_tables(path, document.table(&document.root), clips)? })
+    }
+
+    /// With no policy.
+    pub fn of_tables(path: PathBuf, top: Table, clips: Vec<(usize, Table)>) -> Result<Self> {
+        let folder = path.with_file_name("");
+        let policy = Policy::default();
         let out_dir = top.get("out_dir").map_or(Ok(DEFAULT_OUT_DIR), |entry| entry.text())?;
         Ok(Self { out_dir: folder.join(path_of(out_dir)), path, folder, policy, top, clips })
     }

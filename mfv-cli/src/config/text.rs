@@ -12,7 +12,11 @@ pub fn read_text(path: &Path, kind: &str, most_bytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?.take(most_bytes + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= most_bytes, "this is too large to be a {kind}");
-    Ok(decode(&bytes)?.split_inclusive('\n').map(with_forward_slashes).collect())
+    let text = decode(&bytes)?;
+    if !text.contains('\\') {
+        return Ok(text);
+    }
+    Ok(text.split_inclusive('\n').map(with_forward_slashes).collect())
 }
 
 /// Either slash parts folders, on every system.

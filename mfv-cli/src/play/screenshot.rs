@@ -6,18 +6,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use image::{ImageEncoder, RgbImage, codecs::png::PngEncoder};
 
 use super::{
     Report, Viewer,
     presenter::{self, Presenter},
 };
-use crate::publish::{CANNOT_WRITE, Staged};
+use crate::publish::{Guard, Kind, Staged, cannot_write};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
-pub fn screenshot(viewer: &mut Viewer, path: &Path) -> Result<Report> {
+pub fn screenshot(viewer: &mut Viewer, path: &Path, guard: &Guard) -> Result<Report> {
     let output = Staged::new(path, &viewer.inputs())?;
     let (mut presenter, _) = presenter::start(&viewer.options, viewer.terminal, || Ok(None))?;
     let image = draw(viewer, &mut *presenter);
@@ -30,8 +30,10 @@ pub fn screenshot(viewer: &mut Viewer, path: &Path) -> Result<Report> {
         height,
         image::ColorType::Rgb8.into(),
     )?;
-    let written = output.file().write_all(&bytes).context(CANNOT_WRITE);
-    written.and_then(|()| output.publish()).with_context(|| path.display().to_string())?;
+    let written = output.file().write_all(&Kind::Screenshot.sealed(bytes));
+    written.map_err(|error| cannot_write(path.display(), error))?;
+    guard.check(path, Kind::Screenshot)?;
+    output.publish()?;
     Ok(report)
 }
 

@@ -1,12 +1,15 @@
 //! A source's sound as 16-bit WAV that starts and ends with the asset.
 
-use std::{fs::File, io::BufWriter};
+use std::{
+    fs::File,
+    io::{self, BufWriter, Seek, SeekFrom, Write},
+};
 
 use anyhow::{Context, Result, ensure};
 use hound::{SampleFormat, WavSpec, WavWriter};
 use num_rational::Ratio;
 
-use super::CANNOT_WRITE;
+use super::{Kind, cannot_write};
 use crate::{
     ffmpeg::{AudioDecoder, Demuxer},
     normalize::Clip,
@@ -34,19 +37,19 @@ pub fn write_sound(clip: &Clip, file: &File, progress: &dyn Progress) -> Result<
     let length =
         samples_in(as_fraction(timeline.rate()).recip() * i128::from(timeline.frame_count()));
     ensure!(
-        length * 2 * i128::from(channels) < (u32::MAX - 100).into(),
+        length * 2 * i128::from(channels) < (u32::MAX - 200).into(),
         "the sound is too long for a WAV file. Use --end"
     );
 
     let spec =
         WavSpec { channels, sample_rate, bits_per_sample: 16, sample_format: SampleFormat::Int };
-    let mut wav = WavWriter::new(BufWriter::new(file), spec).context(CANNOT_WRITE)?;
+    let mut wav = WavWriter::new(BufWriter::new(file), spec).map_err(failure)?;
     let (mut written, silence) = (0, vec![0.0; channels.into()]);
     // Writes one instant at its place, after silence up to there; ignores it if that is past.
     let mut put = |place: i128, instant: &[f32]| {
         while written <= place && written < length {
             for sample in if written == place { instant } else { &silence } {
-                wav.write_sample((sample * 32768.0).round() as i16).context(CANNOT_WRITE)?;
+                wav.write_sample((sample * 32768.0).round() as i16).map_err(failure)?;
             }
             written += 1;
         }
@@ -71,5 +74,21 @@ pub fn write_sound(clip: &Clip, file: &File, progress: &dyn Progress) -> Result<
         next = if end < length { next_chunk()? } else { None };
     }
     put(length, &silence)?;
-    wav.finalize().context(CANNOT_WRITE)
+    wav.finalize().map_err(failure)?;
+    seal(file).map_err(|error| cannot_write("the sound", error))
+}
+
+/// The seal is one more chunk, so the size at the start of the file must count it.
+fn seal(mut file: &File) -> io::Result<()> {
+    let size = file.metadata()?.len() + Kind::Sound.seal_bytes() - 8;
+    file.seek(SeekFrom::Start(4))?;
+    file.write_all(&(size as u32).to_le_bytes())?;
+    Kind::Sound.seal_file(file)
+}
+
+fn failure(error: hound::Error) -> anyhow::Error {
+    match error {
+        hound::Error::IoError(error) => cannot_write("the sound", error),
+        error => anyhow::anyhow!("the sound cannot be saved as WAV: {error}"),
+    }
 }

@@ -1,6 +1,9 @@
 //! `mfv validate` with a policy.
 
-use crate::studio::{FIXTURES, Studio};
+use crate::{
+    library::MANIFEST,
+    studio::{FIXTURES, Studio},
+};
 
 fn with_assets() -> Studio {
     let studio = Studio::new();
@@ -58,4 +61,45 @@ fn the_manifest_gives_the_folder_and_the_policy_and_options_override_it() {
     studio.mfv("validate build/glow.mfv --manifest ci/lax.toml").ok();
     studio.write("mfv.toml", "[valdate]\nmax_bytes = \"20k\"");
     studio.mfv("validate").fails(2, "did you mean `validate`");
+}
+
+#[track_caller]
+fn missing(studio: &Studio, line: &str) -> Vec<String> {
+    let ran = studio.mfv(&format!("validate --json {line}"));
+    let report = ran.json();
+    let files = report["files"].as_array().unwrap().iter();
+    let files = files.filter(|file| file["findings"][0]["code"] == "missing-asset");
+    let names = Vec::from_iter(files.map(|file| file["file"].as_str().unwrap().to_owned()));
+    assert_eq!(ran.status, Some((!names.is_empty()).into()), "{}", ran.out);
+    names
+}
+
+#[test]
+fn an_asset_that_the_manifest_names_must_be_there_with_or_without_the_artwork() {
+    let studio = Studio::library("a b fx/0 fx/1");
+    studio.card("named/v1.2/0.png", 5);
+    studio.write("mfv.toml", format!("{MANIFEST}[[clip]]\nsource = 'named/v1.2'"));
+    studio.build("");
+    assert_eq!(missing(&studio, "mfv.toml"), [""; 0]);
+
+    studio.card("art/new.png", 6);
+    studio.remove("build/art/fx.mfv");
+    for line in ["", "mfv.toml", "--manifest mfv.toml"] {
+        assert_eq!(missing(&studio, line), ["build/art/fx.mfv", "build/art/new.mfv"]);
+    }
+    assert_eq!(missing(&studio, "build/art/a.mfv"), [""; 0]);
+    studio.build("");
+    // A clip that is gone with its asset is missed by nobody.
+    studio.remove("art/new.png");
+    studio.remove("build/art/new.mfv");
+    assert_eq!(missing(&studio, ""), [""; 0]);
+    studio.build("--prune");
+
+    studio.remove("art");
+    studio.remove("named");
+    assert_eq!(missing(&studio, ""), [""; 0]);
+    studio.remove("build/art/b.mfv");
+    assert_eq!(missing(&studio, ""), ["build/art/b.mfv"]);
+    studio.remove("build/named/v1.2.mfv");
+    assert_eq!(missing(&studio, "").len(), 2);
 }

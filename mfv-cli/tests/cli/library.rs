@@ -90,6 +90,13 @@ impl Studio {
         File::open(self.path(name)).unwrap().set_modified(time).unwrap();
     }
 
+    /// A symbolic link called `name`.
+    #[cfg(unix)]
+    pub fn link(&self, to: &str, name: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(to, self.path(name)).unwrap();
+    }
+
     pub fn remove(&self, name: &str) {
         let path = self.path(name);
         if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();

@@ -106,6 +106,10 @@ fn a_fault_in_a_manifest_gets_its_line_and_the_way_out() {
         format!("{}\n  {}", keys.replace('\n', "; "), studio.mfv("build").fails(2, "mfv.toml").err)
     });
     insta::assert_snapshot!("faults", report.collect::<String>());
+    studio.write("mfv.toml", MANIFEST.replace("= ", "=\u{a0}"));
+    studio.mfv("build").fails(2, "no-break space");
+    studio.write("mfv.toml", format!("```toml\n{MANIFEST}```"));
+    studio.mfv("build").fails(2, "Remove the lines of backticks");
     studio.mfv("build nowhere.toml").fails(2, "`mfv init`");
 }
 

@@ -86,6 +86,20 @@ fn a_name_that_ninja_cannot_hold_and_a_plan_over_the_manifest_are_refused() {
 fn a_file_that_is_no_plan_is_not_replaced_by_one() {
     let studio = Studio::library("a");
     let picture = studio.read("art/a.png");
-    studio.mfv("build --ninja art/a.png").fails(1, "is no plan of mfv's");
+    studio.mfv("build --ninja art/a.png --force").fails(1, "is the source itself");
     assert_eq!(studio.read("art/a.png"), picture);
+    studio.mfv("build --ninja build/art/a.mfv").fails(1, "also a clip's output");
+    studio.write("build.ninja", "rule cc\n");
+    studio.mfv("build --ninja build.ninja").fails(1, "build.ninja is in the way");
+    assert_eq!(studio.read("build.ninja"), b"rule cc\n");
+    studio.mfv("build --ninja build.ninja --force").ok();
+    studio.edit("build.ninja", |bytes| bytes.extend(b"build mine: phony\n"));
+    studio.mfv("build --ninja build.ninja").fails(1, "changed since");
+
+    let unsealed = "# Written by `mfv build --ninja`. Run with `ninja -k 0`, so that a bad clip \
+                    stops no other.\nninja_required_version = 1.7\n";
+    studio.write("build.ninja", unsealed);
+    studio.mfv("build --ninja build.ninja").ok();
+    ninja(&studio, "").ok();
+    assert_eq!(studio.numbers_in("build/art/a.mfv"), [1]);
 }

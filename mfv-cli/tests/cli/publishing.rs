@@ -1,6 +1,10 @@
 //! An output appears whole or not at all.
 
-use crate::studio::Studio;
+use crate::studio::{FIXTURES, Studio};
+
+fn old_asset() -> Vec<u8> {
+    std::fs::read(format!("{FIXTURES}/v1/star.mfv")).unwrap()
+}
 
 fn names_in(studio: &Studio, folder: &str) -> Vec<String> {
     let entries = studio.path(folder).read_dir().unwrap();
@@ -36,10 +40,10 @@ fn several_sources_go_into_a_folder_and_one_failure_stops_no_other() {
     let studio = Studio::new();
     studio.film(3, "25", "-c:v qtrle a.v2.mov");
     studio.write("bad.mov", "nothing");
-    studio.write("new/deep/bad.mfv", "old");
+    studio.write("new/deep/bad.mfv", old_asset());
     studio.mfv("convert a.v2.mov bad.mov n/ -o new/deep").fails(1, "bad.mov");
     assert_eq!(names_in(&studio, "new/deep"), ["a.v2.mfv", "bad.mfv", "n.mfv"]);
-    assert_eq!(studio.read("new/deep/bad.mfv"), b"old");
+    assert_eq!(studio.read("new/deep/bad.mfv"), old_asset());
 
     studio.write("A.v2.webm", "");
     studio.mfv("convert a.v2.mov A.v2.webm -o new").fails(2, "would both be written");
@@ -51,7 +55,7 @@ mod on_linux {
     use std::process::{Child, Stdio};
 
     use super::*;
-    use crate::studio::{FIXTURES, MFV, Ran};
+    use crate::studio::{MFV, Ran};
 
     /// Waits until the process has its encoding threads, so that it is surely in mid-work.
     fn wait_until_encoding(child: &mut Child) {
@@ -69,7 +73,7 @@ mod on_linux {
     fn ctrl_c_or_a_kill_leaves_the_old_output_and_nothing_else() {
         let studio = Studio::new();
         studio.film(4, "1/1000", "-c:v qtrle endless.mov");
-        studio.write("out/a.mfv", "old");
+        studio.write("out/a.mfv", old_asset());
         studio.write("tmp/.keep", "");
         for (signal, status) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
             let mut command = studio.command(MFV);
@@ -84,8 +88,20 @@ mod on_linux {
                 (names_in(&studio, "out"), names_in(&studio, "tmp")),
                 (vec!["a.mfv".into()], vec![".keep".into()])
             );
-            assert_eq!(studio.read("out/a.mfv"), b"old");
+            assert_eq!(studio.read("out/a.mfv"), old_asset());
         }
+    }
+
+    #[test]
+    fn a_file_that_appears_during_the_work_is_kept() {
+        let studio = Studio::new();
+        studio.film(4, "1/5", "-c:v qtrle long.mov");
+        let mut running = studio.start("convert long.mov --fps 240 --preset classic", "log");
+        wait_until_encoding(&mut running.0);
+        studio.write("long.mfv", "just saved");
+        assert_eq!(running.0.wait().unwrap().code(), Some(1));
+        assert!(String::from_utf8_lossy(&studio.read("log")).contains("long.mfv is in the way"));
+        assert_eq!(studio.read("long.mfv"), b"just saved");
     }
 
     #[test]
@@ -104,12 +120,12 @@ mod on_linux {
                     .args(["-c", &format!("trap '' XFSZ; ulimit -f {}; exec {line}", bytes / 512)]),
             )
         };
-        studio.write("out/a.mfv", "old");
+        studio.write("out/a.mfv", old_asset());
         for bytes in [0, whole / 2, whole - 1] {
             convert_within(bytes).fails(1, "is the disk full");
             assert_eq!(
                 (names_in(&studio, "out"), studio.read("out/a.mfv")),
-                (vec!["a.mfv".into()], b"old".to_vec())
+                (vec!["a.mfv".into()], old_asset())
             );
         }
         // There is no room for the spool now, which must not change the result.
@@ -120,13 +136,14 @@ mod on_linux {
     #[test]
     fn a_link_is_written_through_and_a_pipe_is_left_alone() {
         let studio = Studio::new();
-        studio.write("real.mfv", "old");
+        studio.write("real.mfv", old_asset());
         std::os::unix::fs::symlink("real.mfv", studio.path("link.mfv")).unwrap();
         studio.mfv("convert @star -o link.mfv").ok();
         studio.mfv("validate real.mfv").ok();
+        assert!(studio.path("link.mfv").is_symlink() && studio.read("real.mfv") != old_asset());
 
         Ran::of(studio.command("mkfifo").arg("pipe.mfv")).ok();
-        studio.mfv("convert @star -o pipe.mfv").fails(1, "folder or device");
+        studio.mfv("convert @star -o pipe.mfv --force").fails(1, "folder or device");
         studio.mfv("convert pipe.mfv -o x.mfv").fails(1, "pipe or device");
         studio.mfv("validate pipe.mfv").fails(1, "pipe or device");
     }

@@ -65,6 +65,19 @@ fn writers_share_a_cache_and_a_damaged_entry_is_made_again() {
 }
 
 #[test]
+fn an_entry_under_another_key_is_not_believed() {
+    let studio = Studio::library("a b");
+    studio.build("--cache cache");
+    let entries = Vec::from_iter(studio.tree("cache"));
+    for (to, from) in [(0, 1), (1, 0)] {
+        studio.write(studio.path("cache").join(&entries[to].0), &entries[from].1);
+    }
+    studio.remove("build");
+    assert_eq!(studio.build("--cache cache"), ["a.png built new", "b.png built new"]);
+    assert_eq!(studio.numbers_in("build/art/a.mfv"), [1]);
+}
+
+#[test]
 fn a_cache_that_cannot_be_written_costs_only_a_warning() {
     let studio = Studio::library("a");
     studio.mfv("build --cache mfv.toml").ok().says("the result is not in the cache");

@@ -171,6 +171,11 @@ fn faults_name_the_file_and_the_way_out() {
         assert!(!studio.path("s.png").exists());
     }
     run(&studio, "play n --screenshot n/1.png").fails(1, "the source itself");
+    let line = "play n --backend cpu --screenshot text.mfv";
+    run(&studio, line).fails(1, "text.mfv is in the way");
+    assert_eq!(studio.read("text.mfv"), b"not a video at all");
+    run(&studio, &format!("{line} --force")).ok();
+    run(&studio, line).ok();
 }
 
 #[test]

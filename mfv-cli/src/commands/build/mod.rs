@@ -1,18 +1,20 @@
+mod prune;
 mod report;
 mod round;
 
 use std::{
+    collections::{BTreeSet, HashSet},
     num::NonZero,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use self::{report::Report, round::Round};
 use super::{Outcome, WrongUsage};
 use crate::{
-    build::{Builder, Cache, Plan, Shard, Watcher, write_ninja},
+    build::{Builder, Cache, Plan, Shard, Watcher, plan_only, save_index, write_ninja},
     config::manifest,
     terminal::{Terminal, check_interrupt, counted},
 };
@@ -45,6 +47,9 @@ pub struct Arguments {
     /// Build just this clip: a source from the manifest's folder, or an asset from out_dir; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<PathBuf>,
+    /// Replace or prune a file even if mfv did not make it
+    #[arg(long)]
+    force: bool,
     /// Report as JSON
     #[arg(long)]
     json: bool,
@@ -67,10 +72,13 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
-    let plan = Plan::read(&arguments.manifest).map_err(WrongUsage::because)?;
+    let plan = read_plan(arguments).map_err(WrongUsage::because)?;
+    if arguments.only.is_empty() {
+        note_strays(&plan, terminal);
+    }
     let cache = arguments.cache.clone().map(Cache);
     if let Some(file) = &arguments.ninja {
-        write_ninja(&plan, cache.as_ref(), file).with_context(|| file.display().to_string())?;
+        write_ninja(&plan, cache.as_ref(), file, arguments.force)?;
         let (file, clips) = (file.display(), counted(plan.tasks.len(), "clip"));
         terminal.note(format_args!("{file} has {clips}; build them with `ninja -k 0 -f {file}`"));
         return Ok(Outcome::Done);
@@ -81,11 +89,17 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     if arguments.watch {
         return watch(arguments, cache.as_ref(), terminal);
     }
-    let mut builder = Builder::new(&plan, cache.as_ref());
+    let mut builder = Builder::new(&plan, cache.as_ref(), arguments.force);
     if arguments.only.is_empty() {
         builder.recall();
     }
     let round = Round { arguments, plan: &plan, builder: &builder, terminal };
+    if !round.is_dry() {
+        save_index(&plan);
+        if arguments.only.is_empty() {
+            builder.sweep();
+        }
+    }
     let mut report = Report {
         clips: faults.iter().map(|fault| round.fail(&fault.source, &fault.cause)).collect(),
         ..Report::default()
@@ -95,7 +109,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         builder.remember(arguments.shard.is_none());
     }
     if arguments.prune || arguments.only.is_empty() {
-        report.pruned = round.prune()?;
+        report.pruned = round.prune(&report.clips)?.unwrap_or_default();
     }
     if arguments.json {
         terminal.print_json(&report)?;
@@ -105,11 +119,38 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     Ok(Outcome::done_if(!(report.has_failures() || arguments.check && report.has_work_left())))
 }
 
+/// Of the whole library, unless a few clips are all that matters and the index knows them.
+fn read_plan(arguments: &Arguments) -> Result<Plan> {
+    let Arguments { manifest, only, prune, force, watch, shard, .. } = arguments;
+    let needs_all = only.is_empty() || *prune || *force || *watch || shard.is_some();
+    let some = if needs_all { None } else { plan_only(manifest, only) };
+    some.map_or_else(|| Plan::read(manifest), Ok)
+}
+
+fn note_strays(plan: &Plan, terminal: &Terminal) {
+    let sources: HashSet<_> = plan.tasks.iter().map(|task| &task.source).collect();
+    let strays = Vec::from_iter(plan.catalog.strays.iter().filter(|it| !sources.contains(it)));
+    let Some(first) = strays.first() else { return };
+    let others = match strays.len() - 1 {
+        0 => String::new(),
+        count => format!(" and {}", counted(count, "other image")),
+    };
+    terminal.note(format_args!(
+        "passed over {}{others}, as a preview or stray beside clips. To build one, give it a \
+         [[clip]] of its own; `exclude` ends this note",
+        first.display()
+    ));
+}
+
 /// Runs until it is interrupted.
 fn watch(arguments: &Arguments, cache: Option<&Cache>, terminal: &Terminal) -> Result<Outcome> {
     terminal.note(format_args!("watching {}; Ctrl-C stops", arguments.manifest.display()));
     let mut watcher = Watcher::new(arguments.settle);
-    let (mut said, mut names, mut renamed) = (Vec::new(), Vec::new(), None);
+    let mut said = Vec::new();
+    let mut names = Default::default();
+    let mut renamed = None;
+    let mut is_pruning_held = false;
+    let mut has_swept = false;
     loop {
         let started = Instant::now();
         let plan = Plan::read(&arguments.manifest);
@@ -134,24 +175,29 @@ fn watch(arguments: &Arguments, cache: Option<&Cache>, terminal: &Terminal) -> R
         if let Ok((plan, (tasks, _))) = chosen {
             let due = watcher.due(plan, tasks);
             look = started.elapsed();
-            let mut builder = Builder::new(plan, cache);
+            let mut builder = Builder::new(plan, cache, arguments.force);
+            if !std::mem::replace(&mut has_swept, true) {
+                builder.sweep();
+            }
             if !due.is_empty() {
                 builder.recall();
             }
             let round = Round { arguments, plan, builder: &builder, terminal };
             let mut report = Report { clips: round.build(&due)?, ..Report::default() };
             builder.remember(false);
-            let before = std::mem::replace(
-                &mut names,
-                Vec::from_iter(plan.tasks.iter().map(|task| task.outputs.clone())),
-            );
+            let outputs = Vec::from_iter(plan.tasks.iter().map(|task| task.outputs.clone()));
+            let folders = BTreeSet::from_iter(plan.catalog.folders().cloned());
+            let before = std::mem::replace(&mut names, (outputs, folders));
             // A renderer may remove a source before it writes it again.
             if names != before {
                 renamed = Some(Instant::now());
-            } else if renamed.take_if(|at| at.elapsed() >= arguments.settle).is_some()
-                && arguments.prune
-            {
-                report.pruned = round.prune()?;
+            } else if arguments.prune {
+                let has_settled = renamed.take_if(|at| at.elapsed() >= arguments.settle).is_some();
+                if has_settled || is_pruning_held && renamed.is_none() && !due.is_empty() {
+                    let pruned = round.prune(&report.clips)?;
+                    is_pruning_held = pruned.is_none();
+                    report.pruned = pruned.unwrap_or_default();
+                }
             }
             if !report.is_uneventful() && !terminal.is_quiet {
                 terminal.print(report.summary(false))?;

@@ -17,9 +17,9 @@ use super::{
     report::{Clip, Status},
 };
 use crate::{
-    build::{Builder, Leftover, Made, Plan, Standing, Task, leftovers},
+    build::{Builder, Made, Plan, Standing, Task},
     progress::{Interrupted, Progress, Stage},
-    terminal::{Board, Terminal, counted, in_units, printable},
+    terminal::{Board, Terminal, in_units, printable},
 };
 
 pub(super) struct Round<'a> {
@@ -35,7 +35,7 @@ impl Round<'_> {
     }
 
     /// A dry run's lines are its result, so `--quiet` keeps them.
-    fn tell(&self, file: &Path, news: impl std::fmt::Display) -> Result<()> {
+    pub(super) fn tell(&self, file: &Path, news: impl std::fmt::Display) -> Result<()> {
         if self.arguments.json || self.terminal.is_quiet && !self.is_dry() {
             return Ok(());
         }
@@ -78,8 +78,8 @@ impl Round<'_> {
         Ok(clips)
     }
 
-    fn examine(&self, tasks: &[&Task]) -> Result<Vec<Result<Standing>>, Interrupted> {
-        let bar = self.terminal.progress(&self.plan.manifest);
+    pub(super) fn examine(&self, tasks: &[&Task]) -> Result<Vec<Result<Standing>>, Interrupted> {
+        let bar = self.terminal.progress(&self.plan.manifest.path);
         bar.start(Stage::Checking, tasks.len() as u32);
         let examine = |task: &&Task| {
             let standing = self.builder.examine(task);
@@ -97,7 +97,7 @@ impl Round<'_> {
         clips: &[Clip],
     ) -> Result<Vec<(usize, Clip)>> {
         let board = self.terminal.board();
-        let overall = board.progress(&self.plan.manifest);
+        let overall = board.progress(&self.plan.manifest.path);
         overall.start(Stage::Building, order.len() as u32);
         let next = AtomicUsize::new(0);
         let work = || {
@@ -150,51 +150,5 @@ impl Round<'_> {
                 }
             }
         })
-    }
-
-    /// The files that are removed, or would be. Without `--prune` they only get a note.
-    pub(super) fn prune(&self) -> Result<Vec<String>> {
-        let (leftovers, mut removed) = (leftovers(self.plan), Vec::new());
-        let count = leftovers.iter().filter(|leftover| leftover.is_there()).count();
-        let outputs = counted(count, "output");
-        match (&self.plan.missing, self.arguments.prune) {
-            (None, true) => {
-                for leftover in &leftovers {
-                    removed.extend(
-                        self.remove(leftover)?.then(|| leftover.path.display().to_string()),
-                    );
-                }
-            }
-            _ if count == 0 => {}
-            // A drive that is not mounted must not cost a library its assets.
-            (Some(source), true) => self.terminal.warn(format_args!(
-                "nothing is pruned while {} is missing; {outputs} may be left over",
-                source.display()
-            )),
-            (Some(_), false) => {}
-            (None, false) => self.terminal.note(format_args!(
-                "--prune would remove {outputs} that the manifest no longer names"
-            )),
-        }
-        Ok(removed)
-    }
-
-    fn remove(&self, leftover: &Leftover) -> Result<bool> {
-        let is_ours = leftover.is_as_built();
-        if is_ours && self.is_dry() {
-            self.tell(&leftover.path, "to remove, as the manifest no longer names it")?;
-        } else if is_ours {
-            leftover.remove_file()?;
-            self.tell(&leftover.path, "removed")?;
-        } else if leftover.is_there() {
-            let name = leftover.path.display();
-            self.terminal
-                .warn(format_args!("{name} is kept, since it has changed since it was built"));
-        }
-        if !self.is_dry() {
-            // Another shard may be about to write into a folder that is empty now.
-            leftover.forget(self.plan, self.arguments.shard.is_none())?;
-        }
-        Ok(is_ours)
     }
 }

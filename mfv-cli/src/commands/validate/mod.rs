@@ -3,7 +3,7 @@ mod limits;
 mod report;
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     fs::File,
     path::{Path, PathBuf},
 };
@@ -16,6 +16,7 @@ pub use self::finding::Finding;
 use self::report::{Checked, Format};
 use super::{Outcome, WrongUsage, asset_report::open_file};
 use crate::{
+    build::absent_assets,
     config::{
         Policy,
         manifest::{self, Manifest},
@@ -57,7 +58,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let no_decoder = "this build of mfv has no decoder. Leave out --deep, or use the full build";
     let decode = arguments.deep.then(|| DECODE.ok_or_else(|| WrongUsage::because(no_decoder)));
     let decode = decode.transpose()?;
-    let (paths, policy) = paths_and_policy(arguments, terminal).map_err(WrongUsage::because)?;
+    let Scope { paths, policy, absent } =
+        scope_of(arguments, terminal).map_err(WrongUsage::because)?;
     let (mut files, mut results) = (Vec::new(), Vec::new());
     for path in &paths {
         let before = (files.len(), results.len());
@@ -88,13 +90,28 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
             None => results.push(Checked { path: paths[0].clone(), findings: vec![finding] }),
         }
     }
+    for path in absent {
+        let cause = "the manifest names this asset, but it is missing";
+        let finding = Finding::new("missing-asset", cause, "Run `mfv build`");
+        // A link to nothing has been reported already.
+        if !path.is_symlink() {
+            results.push(Checked { path, findings: vec![finding] });
+        }
+    }
     let format = if arguments.json { Format::Json } else { arguments.format };
     report::print(&results, format, terminal)?;
     Ok(Outcome::done_if(results.iter().all(Checked::is_valid)))
 }
 
-/// There is at least one path.
-fn paths_and_policy(arguments: &Arguments, terminal: &Terminal) -> Result<(Vec<PathBuf>, Policy)> {
+struct Scope {
+    /// There is at least one.
+    paths: Vec<PathBuf>,
+    policy: Policy,
+    /// When a whole library is checked, the assets that it lacks.
+    absent: BTreeSet<PathBuf>,
+}
+
+fn scope_of(arguments: &Arguments, terminal: &Terminal) -> Result<Scope> {
     let is_toml =
         |path: &Path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml"));
     let (named, paths) = match (&arguments.manifest, &arguments.paths[..]) {
@@ -104,14 +121,28 @@ fn paths_and_policy(arguments: &Arguments, terminal: &Terminal) -> Result<(Vec<P
     let here = Path::new(manifest::DEFAULT_NAME);
     let Some(path) = named.map(PathBuf::as_path).or(here.exists().then_some(here)) else {
         anyhow::ensure!(!paths.is_empty(), "there is no mfv.toml here. Name assets or folders");
-        return Ok((paths.to_vec(), arguments.policy));
+        return Ok(Scope {
+            paths: paths.to_vec(),
+            policy: arguments.policy,
+            absent: BTreeSet::new(),
+        });
     };
     let manifest = Manifest::read(path)?;
     if named.is_none() && !paths.is_empty() && manifest.policy != Policy::default() {
         terminal.note(format_args!("using the policy in {}", path.display()));
     }
-    let paths = if paths.is_empty() { vec![manifest.out_dir] } else { paths.to_vec() };
-    Ok((paths, arguments.policy.over(manifest.policy)))
+    let policy = arguments.policy.over(manifest.policy);
+    if !paths.is_empty() {
+        return Ok(Scope { paths: paths.to_vec(), policy, absent: BTreeSet::new() });
+    }
+    let absent = absent_assets(&manifest)?;
+    for glob in absent.blind_globs {
+        terminal.note(format_args!(
+            "no artwork here matches {}, so only the build's receipts say which assets it has",
+            glob.display()
+        ));
+    }
+    Ok(Scope { paths: vec![manifest.out_dir], policy, absent: absent.assets })
 }
 
 /// `seen` holds the folders already searched, so that a loop of links ends.

@@ -1,21 +1,22 @@
-use std::{
-    collections::BTreeSet,
-    fs::{self, File},
-    io::{BufWriter, Write},
-    path::{Path, PathBuf},
-    time::Duration,
-};
+mod folder;
+mod light;
+
+use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use mfv_format::{Asset, FrameIndex, Size};
+use mfv_format::{AlphaMode, Asset, FrameIndex, Size};
 use mfv_runtime::{Blending, Budget, Input, PlayerOptions, Runtime};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use serde_json::json;
 
+use self::{
+    folder::{Folder, image_path},
+    light::has_additive_light,
+};
 use super::{Outcome, asset_report::open_file, validate::Finding};
 use crate::{
+    notices::Notices,
     progress::{Progress, Stage},
-    publish::CANNOT_WRITE,
     terminal::{Terminal, counted, printable},
 };
 
@@ -31,6 +32,9 @@ pub struct Arguments {
     /// Frames and ranges such as 7,3,10-20, sought in the order given [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Span::parse)]
     frames: Vec<Span>,
+    /// Replace images in the way even if mfv did not make them
+    #[arg(long)]
+    force: bool,
     /// Report as JSON
     #[arg(long)]
     json: bool,
@@ -62,7 +66,9 @@ impl Span {
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let Arguments { file, output, .. } = arguments;
     terminal.catch_interrupts();
-    let exported = export(arguments, &terminal.progress(file));
+    let mut notices = Notices::default();
+    let exported = export(arguments, &terminal.progress(file), &mut notices);
+    terminal.notices(file, &notices);
     let Exported { frames, size, decoder } =
         exported.with_context(|| file.display().to_string())?;
     if arguments.json {
@@ -72,6 +78,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
             "size": <[u32; 2]>::from(size),
             "decoder": decoder,
             "frames": Vec::from_iter(frames.iter().map(entry)),
+            "notes": notices.notes,
+            "warnings": notices.warnings,
         }))?;
     } else if !terminal.is_quiet {
         let count = counted(frames.len(), "frame");
@@ -86,7 +94,11 @@ struct Exported {
     decoder: Option<&'static str>,
 }
 
-fn export(arguments: &Arguments, progress: &dyn Progress) -> Result<Exported> {
+fn export(
+    arguments: &Arguments,
+    progress: &dyn Progress,
+    notices: &mut Notices,
+) -> Result<Exported> {
     let open = || {
         let file = open_file(&arguments.file)?;
         Ok((Asset::open(&file)?, file.metadata()?.len(), file))
@@ -94,43 +106,53 @@ fn export(arguments: &Arguments, progress: &dyn Progress) -> Result<Exported> {
     let (asset, length, file) =
         open().map_err(|error: mfv_format::Error| anyhow!("{}", Finding::from(error)))?;
     let frames = frames_to_export(&arguments.frames, asset.metadata().timeline().last_frame().0)?;
-    let size = asset.metadata().layout().display_size();
+    let layout = asset.metadata().layout();
+    let size = layout.display_size();
+    let folder = Folder::claim(&arguments.output, &arguments.file, &frames, arguments.force)?;
 
-    let mut options = PlayerOptions::default();
-    options.stall_deadline = STALL_DEADLINE;
-    let (player, mut output) =
-        Runtime::new(Budget::UNLIMITED)?.cpu_player(Blending::Straight, options);
-    player.open(Input::file_range(file, 0, length))?;
+    let runtime = Runtime::new(Budget::UNLIMITED)?;
+    let start = |blending| {
+        let mut options = PlayerOptions::default();
+        options.stall_deadline = STALL_DEADLINE;
+        let (player, output) = runtime.cpu_player(blending, options);
+        player.open(Input::file_range(file.try_clone()?, 0, length))?;
+        anyhow::Ok((player, output))
+    };
+    let (player, mut output) = start(Blending::Straight)?;
+    // What the images lose shows only in the premultiplied picture.
+    let is_premultiplied = layout.alpha_mode() == AlphaMode::Premultiplied;
+    let mut witness = is_premultiplied.then(|| start(Blending::Gamma)).transpose()?;
+    let mut lit_frame = None;
     progress.start(Stage::Exporting, frames.len() as u32);
+    let damaged = |error| anyhow!("{error}. Check it with `mfv validate --deep`");
     let pictures = frames.iter().map(|&frame| {
-        let image = output.wait_for(player.seek(FrameIndex(frame)), Duration::MAX);
-        let image =
-            image.map_err(|error| anyhow!("{error}. Check it with `mfv validate --deep`"))?;
+        let seek = player.seek(FrameIndex(frame));
+        if let Some((player, output)) = &mut witness {
+            let image = output.wait_for(player.seek(FrameIndex(frame)), Duration::MAX);
+            if has_additive_light(asset.metadata(), image.map_err(damaged)?.pixels()) {
+                lit_frame = Some(frame);
+                witness = None;
+            }
+        }
+        let image = output.wait_for(seek, Duration::MAX).map_err(damaged)?;
         Ok((frame, image.pixels().to_vec()))
     });
-
-    // The images move into the folder only once all are made.
-    let folder = &arguments.output;
-    let staging = fs::create_dir_all(folder)
-        .and_then(|()| tempfile::Builder::new().prefix(".mfv-export-").tempdir_in(folder))
-        .with_context(|| {
-            format!("cannot write to the folder {}. Name another with -o", folder.display())
-        })?;
     pictures.par_bridge().try_for_each(|picture: Result<_>| {
         let (frame, pixels) = picture?;
-        let target = image_path(folder, frame);
-        ensure!(
-            !target.is_dir(),
-            "{} is a folder. Remove it, or name another output",
-            target.display()
-        );
-        write_png(&image_path(staging.path(), frame), size, &pixels).context(CANNOT_WRITE)?;
-        Ok(progress.advance(1)?)
+        folder.stage(frame, as_png(size, &pixels)?)?;
+        anyhow::Ok(progress.advance(1)?)
     })?;
-    for &frame in &frames {
-        fs::rename(image_path(staging.path(), frame), image_path(folder, frame))
-            .context(CANNOT_WRITE)?;
+    folder.publish()?;
+    if arguments.frames.is_empty() {
+        folder.clear_stale(notices)?;
     }
+    if let Some(frame) = lit_frame {
+        notices.warn(format!(
+            "additive light is lost: frame {frame} has colour brighter than its alpha, which a PNG \
+             with straight alpha cannot hold. `mfv play --screenshot` shows it over a background"
+        ));
+    }
+    drop(folder);
     Ok(Exported { frames, size, decoder: player.statistics().decoder.map(|decoder| decoder.name) })
 }
 
@@ -144,17 +166,13 @@ fn frames_to_export(spans: &[Span], last: u32) -> Result<Vec<u32>> {
     Ok(spans.iter().flat_map(|span| span.frames()).filter(|&frame| seen.insert(frame)).collect())
 }
 
-fn image_path(folder: &Path, frame: u32) -> PathBuf {
-    folder.join(format!("{frame:06}.png"))
-}
-
-fn write_png(path: &Path, size: Size, pixels: &[u8]) -> Result<()> {
-    let mut file = BufWriter::new(File::create(path)?);
-    let mut encoder = png::Encoder::new(&mut file, size.width, size.height);
+fn as_png(size: Size, pixels: &[u8]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, size.width, size.height);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(pixels)?;
     writer.finish()?;
-    Ok(file.flush()?)
+    Ok(bytes)
 }
