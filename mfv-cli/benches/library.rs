@@ -13,6 +13,8 @@ use wait4::Wait4;
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures");
 const ROUNDS: usize = 3;
 const BATCH: usize = 16;
+/// One step alone is too short to time.
+const STEPS: usize = 20;
 /// Past the age at which a build trusts a file's times.
 const SETTLE: Duration = Duration::from_millis(2100);
 
@@ -25,7 +27,7 @@ struct Seconds {
 
 impl std::fmt::Display for Seconds {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:.2} s ({:.2} s)", self.clock, self.processor)
+        write!(f, "{:.3} s ({:.3} s)", self.clock, self.processor)
     }
 }
 
@@ -83,11 +85,26 @@ impl Library {
     }
 }
 
+/// A step with nothing to do, run as Ninja would: for one glob, and for a heading for each clip.
+fn ninja_steps(library: &Library, count: usize) -> Result<[Seconds; 2]> {
+    let heading = |index| format!("[[clip]]\nsource = \"art/{}/{index}.mov\"\n", index / 100);
+    let glob = fs::read_to_string(library.path("mfv.toml"))?;
+    let step = |manifest: String| {
+        fs::write(library.path("mfv.toml"), manifest)?;
+        library.time(r#""$MFV" build -q --ninja build.ninja"#)?;
+        library.time(r#"ninja -t commands "$PWD/build/art/5/500.mfv" > step.sh"#)?;
+        let [steps] = library.medians("true", [&[". ./step.sh"; STEPS].join(" && ")])?;
+        let each = |seconds: f64| seconds / STEPS as f64;
+        anyhow::Ok(Seconds { clock: each(steps.clock), processor: each(steps.processor) })
+    };
+    Ok([step(glob)?, step((0..count).map(heading).collect())?])
+}
+
 fn main() -> Result<()> {
     let cores = std::thread::available_parallelism()?;
     println!("{cores} cores; medians of {ROUNDS}, by the clock (and in processor time)\n");
     println!(
-        "| Clips | No-change build | The same, hashing every file | `validate` |\n|---|---|---|---|"
+        "| Clips | No-change build | The same, hashing every file | `validate` | Ninja step, one glob | Ninja step, a heading a clip |\n|---|---|---|---|---|---|"
     );
     let mut builds = Vec::new();
     for count in [1000, 10_000] {
@@ -99,7 +116,8 @@ fn main() -> Result<()> {
         let [cold] = library.medians("rm -rf .mfv", [&build])?;
         let validate = format!(r#""$MFV" validate | grep -qx '{count} files checked, 0 failed'"#);
         let [warm, validate] = library.medians("true", [&build, &validate])?;
-        println!("| {count} | {warm} | {cold} | {validate} |");
+        let [glob, headings] = ninja_steps(&library, count)?;
+        println!("| {count} | {warm} | {cold} | {validate} | {glob} | {headings} |");
         builds.push(warm.clock);
     }
     println!("\nTen times the clips take {:.1} times as long.", builds[1] / builds[0]);
