@@ -14,7 +14,7 @@ use crate::{
     normalize::{Clip, Look},
     notices::Notices,
     progress::Progress,
-    publish::{CANNOT_WRITE, Staged, write_sound},
+    publish::{Staged, cannot_write, write_sound},
     settings::{Rate, Settings, name_of},
     source::{NeedsCloserLook, Scrutiny, Source},
     target::missed_targets,
@@ -114,7 +114,7 @@ pub fn convert_source(
     encoded
         .rewind()
         .and_then(|()| io::copy(&mut encoded, &mut output.file()))
-        .context(CANNOT_WRITE)?;
+        .map_err(|error| cannot_write(job.output.display(), error))?;
 
     let asset = verify(output.file(), progress).context("the result failed its own check")?;
     check_target(&asset, settings, notices)?;

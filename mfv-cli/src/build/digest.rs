@@ -68,7 +68,7 @@ fn text_of(settings: &Settings) -> String {
     lines.put("threads", threads);
     for marker in markers {
         // With its length first, no name can pass for further lines.
-        let (name, place) = (&marker.name, moment(Moment::Frame(marker.frame.0)));
+        let (name, place) = (&marker.name, moment(marker.at));
         lines.put("marker", format_args!("{}:{name}@{place}", name.len()));
     }
     lines.put_any("target", target.map(name_of));

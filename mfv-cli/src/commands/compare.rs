@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use mfv_format::Asset;
@@ -8,17 +8,18 @@ use super::{Outcome, WrongUsage, asset_report::open_asset, table};
 use crate::{
     compare::{compare, write_page},
     convert::with_source,
-    normalize::Clip,
+    encode::RECORD_KEY,
+    normalize::{Clip, Look},
     notices::Notices,
     publish::{Guard, Kind, Staged},
-    settings::{CanvasSize, ClipOptions, Options, Settings},
-    source::{Source, Timing, as_fraction},
+    settings::{CanvasSize, ClipOptions, Options, Reading, Settings},
+    source::{Scrutiny, Source, Timing, as_fraction},
     terminal::{Terminal, in_units},
 };
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// What the asset was made from. Repeat any --start, --end or --crop that made it
+    /// What the asset was made from. It is cut and read as the asset records, unless options say otherwise
     #[arg(value_name = "SRC")]
     source: PathBuf,
     /// The asset
@@ -40,9 +41,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
-    let options = Options { clip: arguments.clip.clone(), ..Options::default() };
-    let settings = Settings::resolve(&options).map_err(WrongUsage::because)?;
     let (file, asset) = open_asset(&arguments.file)?;
+    let recorded = recorded_options(&asset, &arguments.source);
+    let options = Options { clip: arguments.clip.clone(), ..Options::default() };
+    let options = options.over(Options { clip: recorded.unwrap_or_default(), ..Options::default() });
+    let settings = Settings::resolve(&options).map_err(WrongUsage::because)?;
     let (source_name, asset_name) = (arguments.source.display(), arguments.file.display());
     let guard = Guard::new([&arguments.source, &arguments.file], arguments.force);
     if let Some(path) = &arguments.html {
@@ -53,8 +56,9 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let (comparison, page) =
         with_source(&arguments.source, &settings, &mut notices, |source, notices| {
             let page = arguments.html.as_ref().map(|path| Staged::new(path, &[])).transpose()?;
-            let clip = matching_clip(source, &asset, &settings, notices)?;
             let progress = terminal.progress(&arguments.file);
+            let mut clip = matching_clip(source, &asset, &settings, notices)?;
+            clip.settle_alpha(Look::Whole, &progress, notices)?;
             Ok((compare(&clip, (&file, &asset), !arguments.no_perceptual, &progress)?, page))
         })
         .with_context(|| format!("{asset_name} against {source_name}"))?;
@@ -116,6 +120,16 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
+/// The options that the source was read with, if the asset records them and this is that source.
+fn recorded_options(asset: &Asset, source: &Path) -> Option<ClipOptions> {
+    let mut record: serde_json::Value = asset.metadata().extension(RECORD_KEY)?;
+    let reading: Reading = serde_json::from_value(record.get_mut("reading")?.take()).ok()?;
+    let options = reading.options();
+    let source = Source::open(source, &options.source, Scrutiny::Packets, &mut Notices::default());
+    let frames = asset.metadata().timeline().frame_count();
+    reading.is_of(&source.ok()?.facts, frames).then_some(options)
+}
+
 /// The source at the asset's size: frame for frame if the counts agree, else at the asset's rate.
 fn matching_clip(
     source: Source,
@@ -128,7 +142,9 @@ fn matching_clip(
     let rate = as_fraction(timeline.rate());
     let is_frame_for_frame = matches!(source.facts.timing, Timing::Constant { frames, .. } if frames == timeline.frame_count() as usize);
     let mut settings = settings.clone();
-    settings.clip.fps = settings.clip.fps.or(Some(rate).filter(|_| !is_frame_for_frame));
+    if settings.clip.fps.or(settings.clip.max_fps).is_none() && !is_frame_for_frame {
+        settings.clip.fps = Some(rate);
+    }
     settings
         .clip
         .size

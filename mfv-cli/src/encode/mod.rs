@@ -5,7 +5,7 @@ mod x264;
 
 use std::{fs::File, sync::mpsc::sync_channel, thread};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use mfv_format::{Asset, Layout, Marker, Metadata, TimeBase, Timeline};
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ use crate::{
     normalize::Frames,
     pack::{COLOR, Packer},
     progress::Progress,
-    publish::NO_ROOM,
+    publish::cannot_write_temporary,
     settings::Settings,
 };
 
@@ -44,14 +44,14 @@ pub fn encode<'a>(
     record: &impl Serialize,
     progress: &dyn Progress,
 ) -> Result<Encoded> {
-    let (mp4, mut file) =
-        (tempfile::tempfile().context(NO_ROOM)?, tempfile::tempfile().context(NO_ROOM)?);
+    let mp4 = tempfile::tempfile().map_err(cannot_write_temporary)?;
+    let mut file = tempfile::tempfile().map_err(cannot_write_temporary)?;
     let time_base = stream_to_mp4(frames, layout, timeline, markers, settings, &mp4, progress)?;
     let metadata = Metadata::new(layout, timeline, time_base, COLOR)?
         .with_markers(markers.to_vec())?
         .with_extension(RECORD_KEY, record)?;
     mfv_format::inject(&mp4, &metadata, &mut file).map_err(|error| match error.io_error() {
-        Some(cause) => anyhow::anyhow!("{NO_ROOM}: {cause}"),
+        Some(cause) => cannot_write_temporary(cause.kind().into()),
         None => error.into(),
     })?;
     Ok(Encoded { asset: Asset::open(&file)?, bytes: file.metadata()?.len(), file })
@@ -91,12 +91,12 @@ fn stream_to_mp4<'a>(
         for item in packed {
             let (canvas, repeats) = item?;
             for _ in 0..repeats {
-                encoder.encode(&canvas, is_key(next_frame)).context(NO_ROOM)?;
+                encoder.encode(&canvas, is_key(next_frame))?;
                 next_frame += 1;
                 progress.advance(1)?;
             }
         }
-        encoder.finish().context(NO_ROOM)?;
+        encoder.finish()?;
         Ok(time_base)
     })
 }

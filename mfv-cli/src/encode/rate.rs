@@ -86,7 +86,7 @@ impl Search<'_> {
             "crf": if let Rate::Crf(crf) = rate { crf.to_string().parse::<f64>().ok() } else { None },
             "choices": choice.reasons,
         });
-        if let Some(reading) = Reading::of(&reel.clip.source.facts, &settings.clip) {
+        if let Some(reading) = Reading::of(&reel.clip.source, &settings.clip) {
             record["reading"] = json!(reading);
         }
         self.encodes += 1;

@@ -1,13 +1,13 @@
 //! Writing one H.264 track at a constant rate into a plain MP4.
 
-use std::{fs::File, ptr};
+use std::{fs::File, io, ptr};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use ffmpeg_next::{Dictionary, Rational, codec, color, ffi, format};
 use mfv_format::{Color, ColorMatrix, ColorRange, FrameRate, Size, TimeBase};
 
 use super::Packet;
-use crate::publish::NO_ROOM;
+use crate::publish::cannot_write_temporary;
 
 /// Some players mishandle a track whose clock is very coarse.
 const MIN_TIMESCALE: u32 = 1000;
@@ -66,7 +66,7 @@ impl Muxer {
         options.set("movflags", "+write_colr");
         options.set("video_track_timescale", &timescale.to_string());
         options.set("movie_timescale", &timescale.to_string());
-        output.write_header_with(options).context(NO_ROOM)?;
+        output.write_header_with(options).map_err(write_fault)?;
         let ticks_per_frame = i64::from(rate.denominator()) * i64::from(ticks_per_unit);
         Ok(Self { output, timescale, ticks_per_frame })
     }
@@ -89,11 +89,20 @@ impl Muxer {
         packet.set_pts(packet.pts().map(|frame| frame * self.ticks_per_frame));
         packet.set_dts(packet.dts().map(|frame| frame * self.ticks_per_frame));
         packet.set_duration(self.ticks_per_frame);
-        packet.write(&mut self.output)?;
-        Ok(())
+        packet.write(&mut self.output).map(drop).map_err(write_fault)
     }
 
     pub fn finish(mut self) -> Result<()> {
-        Ok(self.output.write_trailer()?)
+        self.output.write_trailer().map_err(write_fault)
+    }
+}
+
+/// The muxer passes on the system's own errors, among others.
+fn write_fault(error: ffmpeg_next::Error) -> anyhow::Error {
+    use ffmpeg_next::{Error::Other, error::{EINVAL, ENOSPC}};
+    match error {
+        Other { errno: ENOSPC } => cannot_write_temporary(io::ErrorKind::StorageFull.into()),
+        Other { errno } if cfg!(unix) && errno != EINVAL => cannot_write_temporary(io::Error::from_raw_os_error(errno)),
+        error => anyhow!("the frames cannot be put into an MP4 ({error})"),
     }
 }

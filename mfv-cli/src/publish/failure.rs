@@ -24,6 +24,12 @@ pub fn cannot_write(what: impl Display, error: io::Error) -> anyhow::Error {
     anyhow!("cannot write {what}: {cause}")
 }
 
+/// For work in progress in the system's temporary folder.
+pub fn cannot_write_temporary(error: io::Error) -> anyhow::Error {
+    let folder = std::env::temp_dir();
+    cannot_write(format_args!("a temporary file in {} (TMPDIR)", folder.display()), error)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

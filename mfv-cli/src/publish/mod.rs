@@ -16,7 +16,7 @@ mod staged;
 #[cfg(feature = "convert")]
 mod wav;
 
-pub use failure::cannot_write;
+pub use failure::{cannot_write, cannot_write_temporary};
 pub use place::{caseless, first_clash, folder_of, is_same_file, resolve};
 #[cfg(feature = "convert")]
 pub use {
@@ -26,7 +26,3 @@ pub use {
     staged::Staged,
     wav::write_sound,
 };
-
-pub const CANNOT_WRITE: &str = "cannot write the output (is the disk full or read-only?)";
-
-pub const NO_ROOM: &str = "cannot write a temporary file (is the disk full? TMPDIR names another)";

@@ -10,7 +10,7 @@ use super::{
     CanvasSize, ClipOptions, Moment, SourceOptions, name_of,
     values::{parse_crop, parse_fps, parse_moment, parse_size},
 };
-use crate::source::{Facts, Fraction, as_f64};
+use crate::source::{Facts, Fraction, Source, as_f64};
 
 /// The options that were given, as they would be typed, and the source that they were given for.
 #[derive(Serialize, Deserialize)]
@@ -24,8 +24,9 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// `None` if the source was read with no options.
-    pub fn of(facts: &Facts, options: &ClipOptions) -> Option<Self> {
+    /// `None` if the source was read with no options, or is no file that could be read again.
+    pub fn of(source: &Source, options: &ClipOptions) -> Option<Self> {
+        let facts = Some(&source.facts).filter(|_| !source.is_derived())?;
         let ClipOptions { fps, max_fps, start, end, crop, size, source } = options;
         let SourceOptions {
             stream,
@@ -64,10 +65,12 @@ impl Reading {
         (stream.is_some() || !reading.texts.is_empty()).then_some(reading)
     }
 
-    /// Whether this may be the source that was read, and not a copy that is already cut.
-    pub fn is_of(&self, facts: &Facts) -> bool {
-        let [width, height] = self.source_size;
-        facts.size == Size::new(width, height) && facts.timing.frames() == self.source_frames
+    /// Whether this may be the source that was read, and not a copy that is already cut to the
+    /// asset's frames. Counts of frames need not be equal, since a container's may be off.
+    pub fn is_of(&self, facts: &Facts, asset_frames: u32) -> bool {
+        let ([width, height], frames) = (self.source_size, facts.timing.frames());
+        facts.size == Size::new(width, height)
+            && (frames == self.source_frames || frames != asset_frames as usize)
     }
 
     pub fn options(&self) -> ClipOptions {

@@ -193,6 +193,10 @@ impl Source {
         }
     }
 
+    pub fn is_derived(&self) -> bool {
+        matches!(self.reader, Reader::Derived(_))
+    }
+
     /// The pictures of these frames, which must be among those in [`Facts::timing`].
     pub fn pictures(&self, frames: Span<usize>) -> Result<Pictures<'_>> {
         match &self.reader {

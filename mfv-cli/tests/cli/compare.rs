@@ -91,14 +91,22 @@ fn leaving_out_the_perceptual_scores_changes_no_other() {
 }
 
 #[test]
-fn size_and_rate_follow_the_asset_and_a_range_must_be_repeated() {
+fn the_source_is_cut_and_read_as_the_asset_records() {
     let studio = Studio::new();
     studio.film(20, "50", "-c:v qtrle a.mov");
-    studio.convert("a.mov --fps 25 --size 80x --start 4f");
-    studio.mfv("compare a.mov out.mfv").fails(1, "the source gives 10 frames, but the asset has 8");
-    assert!(
-        studio.mfv("compare a.mov out.mfv --start 4f --json").ok().json()["psnr"].as_f64()
-            > Some(33.0)
-    );
+    let psnr = |line: &str| studio.mfv(&format!("compare {line} out.mfv --json")).ok().json()["psnr"].as_f64();
+    for (source, options) in [
+        ("n", "--fps 60 --max-fps 20 --start 0.1 --source-alpha none"),
+        ("a.mov", "--crop 64,0,96,64 --end 9f --max-fps 20"),
+        ("a.mov", "--fps 25 --size 80x --start 4f"),
+    ] {
+        studio.convert(&format!("{source} {options}"));
+        assert!(psnr(source) > Some(33.0), "{options}");
+        assert_eq!(psnr(source), psnr(&format!("{source} {options}")), "{options}");
+    }
+    // An option overrides the record, and a copy that is already cut needs neither.
+    studio.mfv("compare a.mov out.mfv --start 0f").fails(1, "gives 10 frames, but the asset has 8");
+    studio.mfv("export out.mfv -o cut").ok();
+    assert!(psnr("cut") > Some(40.0));
     studio.mfv("compare a.mov out.mfv --start 4f --html out.mfv").fails(1, "is the source itself");
 }

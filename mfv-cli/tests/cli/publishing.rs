@@ -122,7 +122,7 @@ mod on_linux {
         };
         studio.write("out/a.mfv", old_asset());
         for bytes in [0, whole / 2, whole - 1] {
-            convert_within(bytes).fails(1, "is the disk full");
+            convert_within(bytes).fails(1, "larger than the disk or a limit");
             assert_eq!(
                 (names_in(&studio, "out"), studio.read("out/a.mfv")),
                 (vec!["a.mfv".into()], old_asset())
