@@ -101,7 +101,7 @@ pub struct Options {
     /// Average bits a second, such as 2M or 800k
     #[arg(long, value_name = "R", value_parser = values::parse_bitrate, group = "rate", help_heading = "Encoding")]
     pub bitrate: Option<u64>,
-    /// The smallest file whose composite PSNR (see `mfv compare`) is at least this
+    /// The smallest file whose composite PSNR (see `mfv compare`) is at least this: 30 is fair, 35 good
     #[arg(long, value_name = "DB", value_parser = values::parse_quality, group = "rate", help_heading = "Encoding")]
     pub quality: Option<f64>,
     /// The best file of at most this size, such as 500k or 2MiB

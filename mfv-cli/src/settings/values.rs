@@ -141,7 +141,7 @@ pub fn parse_crf(text: &str) -> Parsed<f32> {
 pub fn parse_quality(text: &str) -> Parsed<f64> {
     (decimal(tidy(text).trim_end_matches("db")).map(as_f64))
         .filter(|score| (10.0..=100.0).contains(score))
-        .ok_or("expected decibels from 10 to 100; 35 is fair and 42 is very good".into())
+        .ok_or("expected decibels from 10 to 100; 30 is fair, 35 good and 40 very good".into())
 }
 
 pub fn parse_bitrate(text: &str) -> Parsed<u64> {
