@@ -22,6 +22,8 @@ const BANDS: usize = 16;
 const BAND_PIXELS: u64 = 4;
 /// Fading must be seen in one of the lowest this many bands.
 const FAINT_BANDS: usize = 3;
+/// How far the mean colour of a band may pass its mean alpha.
+const ROUNDING: f64 = 2.0 / 255.0;
 /// Loss and subsampling smear colour over about this many pixels.
 const SMEAR: usize = 2;
 /// How much a glance looks at, in pixels.
@@ -99,11 +101,11 @@ pub(super) fn settle(
         say("matted with white", "as Photoshop stores it");
         source.alpha_claim = AlphaClaim::WhiteMatte;
         return Ok(Some(Repair::RemoveWhite));
-    } else if evidence.black.is_shown() {
+    } else if evidence.black.is_shown(is_lossy) {
         say("premultiplied", "since the colour fades with it in every frame");
         source.facts.alpha = AlphaMode::Premultiplied;
         return Ok(is_lossy.then_some(Repair::HoldUnderAlpha));
-    } else if evidence.white.is_shown() {
+    } else if evidence.white.is_shown(is_lossy) {
         say("matted with white", "since the colour fades to white with it in every frame");
         source.alpha_claim = AlphaClaim::WhiteMatte;
         return Ok(Some(Repair::RemoveWhite));
@@ -134,17 +136,25 @@ impl Case {
         self.bands.iter().map(|band| band.pixels).sum()
     }
 
-    fn is_shown(&self) -> bool {
-        let filled = self.bands.iter().enumerate().filter(|(_, band)| band.pixels >= BAND_PIXELS);
-        let means = Vec::from_iter(filled.map(|(index, band)| {
-            (index, band.alpha / band.pixels as f64, band.distance / band.pixels as f64)
-        }));
+    /// Whether the colour fades into the matte: faint pixels are much nearer to it than others.
+    fn is_shown(&self, is_lossy: bool) -> bool {
+        // With loss, the faintest band is mostly noise, and blur makes any edge fade a little.
+        let (first_band, apart) = if is_lossy { (1, 3.0) } else { (0, 2.0) };
+        let mut means = Vec::new();
+        for (index, band) in self.bands.iter().enumerate().skip(first_band) {
+            if band.pixels >= BAND_PIXELS {
+                let pixels = band.pixels as f64;
+                means.push((index, band.alpha / pixels, band.distance / pixels));
+            }
+        }
         let [(0..FAINT_BANDS, faint_alpha, faint), _, _, ..] = means[..] else { return false };
-        let Some(&(_, alpha, distance)) = means.iter().find(|it| it.1 >= 2.0 * faint_alpha) else {
+        let Some(&(_, alpha, distance)) = means.iter().find(|it| it.1 >= apart * faint_alpha) else {
             return false;
         };
         let (growth, alpha_growth) = (distance / faint, alpha / faint_alpha);
-        !self.is_refuted && growth >= (alpha_growth / 3.0).max(1.5) && growth <= 3.0 * alpha_growth
+        !self.is_refuted
+            && faint <= faint_alpha + ROUNDING
+            && ((alpha_growth / 3.0).max(1.5)..=3.0 * alpha_growth).contains(&growth)
     }
 }
 

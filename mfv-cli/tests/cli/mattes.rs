@@ -5,7 +5,7 @@ use image::{Rgba, RgbaImage};
 use crate::{
     shown::Shown,
     squares::{HEIGHT, WIDTH, assert_shows, blue_first, bmp, changed, matted, solid, squares},
-    studio::{Studio, assert_near},
+    studio::{FIXTURES, Studio, assert_near},
 };
 
 fn cover(x: u32, y: u32, radius: f32, softness: f32) -> f32 {
@@ -155,5 +155,19 @@ fn a_fourth_byte_that_is_0_in_every_frame_is_not_alpha_but_one_clear_frame_is_cl
         }
         // A PNG's fourth channel is always alpha.
         assert_shows(&studio.convert("png"), &frames);
+    }
+}
+
+#[test]
+fn loss_neither_fakes_a_matte_on_a_dark_outline_nor_hides_one() {
+    let studio = Studio::new();
+    for (matte, meaning) in [(None, "straight"), (Some(0), "premultiplied")] {
+        for frame in 0..4 {
+            let star = image::open(format!("{FIXTURES}/star/star_{:02}.png", 3 * frame)).unwrap();
+            let image = changed(star.into_rgba8(), |pixel| matte.map_or(pixel, |it| matted(pixel, it)));
+            studio.save(format!("f/{frame}.png"), &image);
+        }
+        studio.ffmpeg("-i f/%d.png -c:v libvpx-vp9 -deadline realtime -cpu-used 6 -pix_fmt yuva420p a.webm");
+        assert_eq!(studio.probe("a.webm")["source"]["alpha"], meaning);
     }
 }

@@ -79,7 +79,7 @@ pub(super) fn read_packets(path: &Path) -> Result<Scan> {
     let mut tracks: Vec<_> = demuxer.video_tracks().into_iter().map(new).collect();
     let container = demuxer.format_name();
     // These state one length for all their streams, and the sound may be the longest.
-    let states_seconds = matches!(container.as_str(), "flv" | "mxf" | "rm");
+    let states_seconds = matches!(container.as_str(), "flv" | "mxf" | "nut" | "rm");
     let videos = tracks.iter().map(|packets| packets.track.index);
     demuxer
         .select(&Vec::from_iter(videos.chain(demuxer.audio_streams().filter(|_| states_seconds))));
