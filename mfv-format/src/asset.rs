@@ -1,7 +1,9 @@
 use crate::{
-    Level, Metadata, ReadAt, Result, SampleIndex, Stream,
+    FrameIndex, Level, Metadata, ReadAt, Result, SampleIndex, Stream,
+    checksums::Checksums,
     container::{Structure, Track},
-    h264, metadata,
+    h264,
+    metadata::{self, Payload},
 };
 
 /// An MFV file whose metadata, headers and tables agree. It does not hold the file.
@@ -12,6 +14,7 @@ pub struct Asset {
     stream: Stream,
     samples: SampleIndex,
     required_level: Level,
+    checksums: Option<Checksums>,
 }
 
 impl Asset {
@@ -23,18 +26,41 @@ impl Asset {
         metadata::check_payload_size(header.payload_size(), start)?;
         let mut payload = vec![0; header.payload_size() as usize];
         source.read_exact_at(&mut payload, start)?;
-        let (metadata, offsets) = metadata::read(&payload, start)?;
+        let Payload { metadata, offsets, announces_checksums } = metadata::read(&payload, start)?;
         let Track { stream, samples } =
             Track::read(source, &file, &metadata).map_err(|error| offsets.locate(error))?;
         let required_level = stream.check_level(metadata.timeline(), &samples)?;
+        // Last, so that a broken rule is named for what it is.
+        let checksums = Checksums::read(source, &file, samples.in_decode_order().len())?;
+        if announces_checksums && checksums.is_none() {
+            return Err(Checksums::missing(header));
+        }
         let metadata_json = String::from_utf8_lossy(&payload).into_owned();
-        Ok(Self { metadata, metadata_json, stream, samples, required_level })
+        Ok(Self { metadata, metadata_json, stream, samples, required_level, checksums })
     }
 
-    /// Full validation, given the source that was opened: every sample holds one well-framed
-    /// picture, and every key frame is an IDR. Nothing is decoded.
+    /// Full validation, given the source that was opened: every sample matches its checksum and
+    /// holds one well-framed picture, and decoding can start at every key frame. Nothing is decoded.
     pub fn check_samples(&self, source: &dyn ReadAt) -> Result<()> {
+        if let Some(checksums) = &self.checksums {
+            checksums.check_all(source, self.samples.in_decode_order())?;
+        }
         h264::check_samples(source, &self.stream, &self.samples)
+    }
+
+    /// Checks the bytes that were read for the sample of `frame` against its checksum, if it has one.
+    pub fn check_sample_bytes(&self, frame: FrameIndex, bytes: &[u8]) -> Result<()> {
+        let (Some(checksums), Some(position)) =
+            (&self.checksums, self.samples.decode_position(frame))
+        else {
+            return Ok(());
+        };
+        checksums.check_bytes(position, &self.samples.in_decode_order()[position], bytes)
+    }
+
+    /// Whether the file has checksums. If so, its headers have matched theirs.
+    pub fn has_checksums(&self) -> bool {
+        self.checksums.is_some()
     }
 
     /// The layout, timing and colour.

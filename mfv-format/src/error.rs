@@ -61,6 +61,9 @@ error_kinds! {
     OpenGop = "open-gop", "a key frame does not start a closed GOP";
     FalseReorderDepth = "false-reorder-depth", "the declared reorder depth is false";
     MalformedSample = "malformed-sample", "a malformed sample";
+    ChangingParameters = "changing-parameters", "the stream's parameters change where a seek would miss it";
+    ChecksumMismatch = "checksum-mismatch", "the file is damaged";
+    MissingChecksums = "missing-checksums", "the checksums are missing";
     LimitExceeded = "limit-exceeded", "a limit of the format is exceeded";
 }
 

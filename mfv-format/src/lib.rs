@@ -18,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 mod asset;
+mod checksums;
 mod color;
 mod container;
 mod error;
@@ -34,7 +35,7 @@ pub use color::{Color, ColorMatrix, ColorRange, linear_to_srgb, srgb_to_linear};
 pub use container::{BoxHeader, Boxes, Sample, SampleIndex, inject};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{NormalizedRect, Rect, Size};
-pub use h264::{Level, Profile, Stream};
+pub use h264::{Level, ParameterSets, Profile, Stream};
 pub use layout::{AlphaMode, Layout};
 pub use metadata::{FORMAT_VERSION, METADATA_UUID, Marker, Metadata};
 pub use read_at::{ReadAt, Window};

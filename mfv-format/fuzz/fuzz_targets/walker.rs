@@ -14,10 +14,16 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let samples_are_valid = asset.check_samples(&bytes).is_ok();
     let mut rewritten = Vec::new();
-    inject(&bytes, asset.metadata(), &mut rewritten).unwrap();
+    if let Err(error) = inject(&bytes, asset.metadata(), &mut rewritten) {
+        return assert!(!samples_are_valid, "{error}");
+    }
     let again = Asset::open(&rewritten).unwrap();
     assert_eq!(again.metadata(), asset.metadata());
-    assert_eq!(again.check_samples(&rewritten).is_ok(), samples_are_valid);
+    assert!(again.check_samples(&rewritten).is_ok() || !samples_are_valid);
+    // A level that is raised is raised in the samples too.
+    if again.stream().level() != asset.stream().level() {
+        return;
+    }
     for (old, new) in asset.samples().in_decode_order().iter().zip(again.samples().in_decode_order()) {
         let (old_bytes, new_bytes) = (&bytes[old.offset as usize..], &rewritten[new.offset as usize..]);
         assert_eq!(old_bytes[..old.size as usize], new_bytes[..new.size as usize]);

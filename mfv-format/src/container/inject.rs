@@ -1,47 +1,73 @@
 //! Turning an MP4 into an MFV.
 
-use std::{io::Write, ops::Range};
+use std::{
+    io::{self, Write},
+    ops::Range,
+};
 
 use super::{BoxHeader, Boxes, Structure, Track, tables};
-use crate::{METADATA_UUID, Metadata, ReadAt, Result, metadata::check_payload_size};
+use crate::{
+    FrameIndex, METADATA_UUID, Metadata, ReadAt, Result,
+    checksums::{CHECKSUMS_UUID, Checksums},
+    h264::Survey,
+    metadata::check_payload_size,
+};
 
 const COPY_BYTES: u64 = 256 << 10;
 const CHUNK_TABLE_ANCESTORS: [[u8; 4]; 5] = [*b"moov", *b"trak", *b"mdia", *b"minf", *b"stbl"];
 
-/// Writes `mp4` to `out` as an MFV: `ftyp`, the metadata box, `moov`, then the media.
+/// Writes `mp4` to `out` as an MFV: `ftyp`, the metadata box, `moov`, the checksums, then the media.
 ///
-/// The track is checked against `metadata` before anything is written. Chunk offsets follow the
-/// media, growing to 64 bits if they must, and a level too low for the stream is raised. Samples
-/// are untouched. An earlier metadata box and padding are dropped; other boxes follow the media.
+/// The track is checked against `metadata`, and against any checksums that it already has, before
+/// anything is written. Chunk offsets follow the media, growing to 64 bits if they must. Sync
+/// samples that are not IDR pictures are no longer listed. A level too low for the stream is
+/// raised, also where samples repeat the SPS, which are otherwise untouched. Earlier MFV boxes and
+/// padding are dropped; other boxes follow the media.
 pub fn inject(mp4: &dyn ReadAt, metadata: &Metadata, out: &mut dyn Write) -> Result<()> {
     let file = Structure::read(mp4)?;
-    let track = Track::read(mp4, &file, metadata)?;
-    let json = metadata.to_json();
+    let Track { stream, samples } = Track::read(mp4, &file, metadata)?;
+    let json = metadata.to_json_announcing_checksums();
     check_payload_size(json.len() as u64, 0)?;
+    let all_samples = samples.in_decode_order();
+    // New checksums must not vouch for old damage.
+    if let Some(old) = Checksums::read(mp4, &file, all_samples.len())? {
+        old.check_all(mp4, all_samples)?;
+    }
+    let Survey { key_frames, sps_offsets } = Survey::of(mp4, &stream, &samples)?;
+    let mut patches = stream.level_patches(metadata.timeline(), &samples, &sps_offsets)?;
+    patches.sort_unstable();
+    let mp4 = &Patched { source: mp4, patches };
+    let checksums = Checksums::of(mp4, all_samples)?;
 
-    let (ftyp, moov) = (file.require(b"ftyp")?, file.require(b"moov")?);
+    let mut ftyp = Vec::new();
+    copy_box(mp4, file.require(b"ftyp")?, &mut ftyp)?;
     let metadata_box = boxed(*b"uuid", &[&METADATA_UUID, json.as_bytes()].concat());
+    let checksum_box_size = new_size(16 + Checksums::payload_size(all_samples.len()));
     let mut rewriter = MoovRewriter {
         mp4,
         file: &file,
-        patches: track.stream.level_patches(metadata.timeline(), &track.samples)?,
+        key_frames: (key_frames != samples.key_frames()).then_some(key_frames),
         media_starts: Vec::new(),
         wide: false,
     };
     // Offsets depend on the size of `moov`, which depends only on their width.
-    let before_moov = new_size(ftyp.payload_size()) + metadata_box.len() as u64;
+    let beside_moov = (ftyp.len() + metadata_box.len()) as u64 + checksum_box_size;
+    let old_moov = file.require(b"moov")?;
     for wide in [false, true] {
         rewriter.wide = wide;
         rewriter.place_media(0);
-        let media_start = before_moov + rewriter.rewrite(moov)?.len() as u64;
+        let media_start = beside_moov + rewriter.rewrite(old_moov)?.len() as u64;
         if rewriter.place_media(media_start) <= u32::MAX.into() {
             break;
         }
     }
 
-    copy_box(mp4, ftyp, out)?;
-    out.write_all(&metadata_box)?;
-    out.write_all(&rewriter.rewrite(moov)?)?;
+    let moov = rewriter.rewrite(old_moov)?;
+    let headers = [&ftyp[..], &metadata_box, &moov];
+    for header in headers {
+        out.write_all(header)?;
+    }
+    out.write_all(&boxed(*b"uuid", &[&CHECKSUMS_UUID[..], &checksums.payload(headers)].concat()))?;
     for media in &file.media {
         out.write_all(&box_header(*b"mdat", media.end - media.start))?;
         copy(mp4, media.clone(), out)?;
@@ -50,18 +76,41 @@ pub fn inject(mp4: &dyn ReadAt, metadata: &Metadata, out: &mut dyn Write) -> Res
         let header = header?;
         let is_done =
             matches!(&header.kind(), b"ftyp" | b"moov" | b"mdat" | b"free" | b"skip" | b"wide");
-        if !is_done && header.extended_type() != Some(METADATA_UUID) {
+        if !is_done && !matches!(header.extended_type(), Some(METADATA_UUID | CHECKSUMS_UUID)) {
             copy_box(mp4, &header, out)?;
         }
     }
     Ok(())
 }
 
+/// A source with single bytes replaced.
+struct Patched<'a> {
+    source: &'a dyn ReadAt,
+    /// By rising offset.
+    patches: Vec<(u64, u8)>,
+}
+
+impl ReadAt for Patched<'_> {
+    fn size(&self) -> io::Result<u64> {
+        self.source.size()
+    }
+
+    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        self.source.read_exact_at(buffer, offset)?;
+        let end = offset + buffer.len() as u64;
+        let first = self.patches.partition_point(|&(at, _)| at < offset);
+        for &(at, byte) in self.patches[first..].iter().take_while(|&&(at, _)| at < end) {
+            buffer[(at - offset) as usize] = byte;
+        }
+        Ok(())
+    }
+}
+
 struct MoovRewriter<'a> {
     mp4: &'a dyn ReadAt,
     file: &'a Structure,
-    /// Single bytes to replace, by their offset in `mp4`.
-    patches: Vec<(u64, u8)>,
+    /// Those to list, unless the file lists them already.
+    key_frames: Option<Vec<FrameIndex>>,
     /// Where each payload of `file.media` starts in the output.
     media_starts: Vec<u64>,
     wide: bool,
@@ -85,15 +134,16 @@ impl MoovRewriter<'_> {
         }
         let mut payload = Vec::from_iter(header.extended_type().into_iter().flatten());
         if CHUNK_TABLE_ANCESTORS.starts_with(header.path().kinds()) {
+            let key_frames = self.key_frames.as_deref().filter(|_| &header.kind() == b"stbl");
             for child in header.children(self.mp4, 0) {
-                payload.extend(self.rewrite(&child?)?);
+                let child = child?;
+                if key_frames.is_none() || &child.kind() != b"stss" {
+                    payload.extend(self.rewrite(&child)?);
+                }
             }
+            payload.extend(key_frames.map(sync_sample_box).unwrap_or_default());
         } else {
-            let (start, range) = (payload.len(), header.payload());
-            copy(self.mp4, range.clone(), &mut payload)?;
-            for (offset, byte) in self.patches.iter().filter(|(offset, _)| range.contains(offset)) {
-                payload[start + (offset - range.start) as usize] = *byte;
-            }
+            copy(self.mp4, header.payload(), &mut payload)?;
         }
         Ok(boxed(header.kind(), &payload))
     }
@@ -113,6 +163,13 @@ impl MoovRewriter<'_> {
         }
         Ok(boxed(if self.wide { *b"co64" } else { *b"stco" }, &payload))
     }
+}
+
+/// Samples count from 1, and a key frame's place in decode order is its frame number.
+fn sync_sample_box(key_frames: &[FrameIndex]) -> Vec<u8> {
+    let numbers = key_frames.iter().map(|frame| frame.0 + 1);
+    let words = [0, key_frames.len() as u32].into_iter().chain(numbers);
+    boxed(*b"stss", &Vec::from_iter(words.flat_map(u32::to_be_bytes)))
 }
 
 fn box_header(kind: [u8; 4], payload_size: u64) -> Vec<u8> {

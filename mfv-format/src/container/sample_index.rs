@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use crate::{FrameIndex, FrameRate};
 
 /// Where one frame's compressed bytes are.
@@ -10,6 +12,12 @@ pub struct Sample {
     pub size: u32,
     /// The frame that it decodes to.
     pub frame: FrameIndex,
+}
+
+impl Sample {
+    pub(crate) fn range(&self) -> Range<u64> {
+        self.offset..self.offset + u64::from(self.size)
+    }
 }
 
 /// Every sample, in decode order and by frame.

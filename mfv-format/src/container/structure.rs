@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{BoxHeader, Boxes};
 use crate::{
     Error, ErrorKind, METADATA_UUID, ReadAt, Result,
+    checksums::CHECKSUMS_UUID,
     limits::{MAX_FRAMES, MAX_MOOV_BYTES},
 };
 
@@ -42,6 +43,7 @@ const SAMPLE_TABLE: &str = "moov/trak/mdia/minf/stbl";
 pub(crate) struct Structure {
     single_boxes: Vec<BoxHeader>,
     metadata_boxes: Vec<BoxHeader>,
+    checksum_boxes: Vec<BoxHeader>,
     /// The payload of each `mdat` that has one, in file order.
     pub(super) media: Vec<Range<u64>>,
     /// Why this is no single plain track. A file with no metadata has a plainer fault to report.
@@ -95,6 +97,10 @@ impl Structure {
                 self.metadata_boxes.truncate(1);
                 self.metadata_boxes.push(*header);
             }
+            b"uuid" if is_top_level && header.extended_type() == Some(CHECKSUMS_UUID) => {
+                self.checksum_boxes.truncate(1);
+                self.checksum_boxes.push(*header);
+            }
             b"moof" | b"mvex" => {
                 self.track_fault.get_or_insert((*header, "no fragments", "a fragmented file"));
             }
@@ -127,6 +133,20 @@ impl Structure {
                 Err(error.at(self.file_size))
             }
         }
+    }
+
+    pub(crate) fn checksum_box(&self) -> Result<Option<&BoxHeader>> {
+        match self.checksum_boxes.get(1) {
+            Some(second) => {
+                Err(second.error(ErrorKind::MalformedBox, "one checksum box", "a second"))
+            }
+            None => Ok(self.checksum_boxes.first()),
+        }
+    }
+
+    /// The boxes that the headers' checksum covers, in its order.
+    pub(crate) fn header_boxes(&self) -> Result<[&BoxHeader; 3]> {
+        Ok([self.require(b"ftyp")?, self.metadata_box()?, self.require(b"moov")?])
     }
 
     pub(super) fn find(&self, kind: &[u8; 4]) -> Option<&BoxHeader> {

@@ -1,12 +1,15 @@
 //! The H.264 stream: parameter sets, levels and the framing of samples.
 
 mod level;
+mod parameter_sets;
 mod sample;
 mod sps;
 mod stream;
+mod units;
 
 pub use level::Level;
+pub use parameter_sets::ParameterSets;
 pub use sps::Profile;
 pub use stream::Stream;
 
-pub(crate) use sample::check_samples;
+pub(crate) use sample::{Survey, check_samples};

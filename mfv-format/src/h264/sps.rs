@@ -77,10 +77,7 @@ impl Sps {
             Error::new(ErrorKind::FalseLevel, location, "a level that exists", level_idc)
         })?;
 
-        // The parser calls an SPS with a false level damaged. We have a better word for that.
-        let unlimited = [&nal[..3], &[Level::MAX.idc()], &nal[4..]].concat();
-        let rbsp = decode_nal(&unlimited).map_err(|_| damaged())?;
-        let sps = SeqParameterSet::from_bits(BitReader::new(&*rbsp)).map_err(|_| damaged())?;
+        let sps = parse_at_any_level(nal).ok_or_else(damaged)?;
         let chroma = &sps.chroma_info;
         if chroma.chroma_format != ChromaFormat::YUV420 {
             return Err(refuse("4:2:0", &format!("{:?}", chroma.chroma_format)));
@@ -121,4 +118,10 @@ impl Sps {
             reorder_depth: declared.map(|declared| declared.max_num_reorder_frames),
         })
     }
+}
+
+/// The parser calls an SPS with a false level damaged. We have a better word for that.
+pub(super) fn parse_at_any_level(nal: &[u8]) -> Option<SeqParameterSet> {
+    let unlimited = [nal.get(..3)?, &[Level::MAX.idc()], nal.get(4..)?].concat();
+    SeqParameterSet::from_bits(BitReader::new(&*decode_nal(&unlimited).ok()?)).ok()
 }

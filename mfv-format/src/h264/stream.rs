@@ -147,11 +147,12 @@ impl Stream {
     }
 
     /// The bytes to change, by file offset, for the level to be true even to a reader that makes
-    /// no allowance in the bit rate.
+    /// no allowance in the bit rate. `copies` are where the samples repeat an SPS.
     pub(crate) fn level_patches(
         &self,
         timeline: Timeline,
         samples: &SampleIndex,
+        copies: &[u64],
     ) -> Result<Vec<(u64, u8)>> {
         let needed = self.lowest_level(timeline, samples.average_bit_rate(timeline.rate()))?;
         if needed <= self.level() {
@@ -163,7 +164,8 @@ impl Stream {
         // `avcC` and an SPS both have the constraint flags in byte 2 and the level in byte 3.
         let record = (self.header.payload().start, &self.configuration);
         let sets = self.sequence_sets.iter().map(|(offset, nal)| (*offset, nal));
-        Ok((sets.chain([record]))
+        let copies = copies.iter().map(|&offset| (offset, &self.sequence_sets[0].1));
+        Ok((sets.chain([record]).chain(copies))
             .flat_map(|(offset, bytes)| [(offset + 2, bytes[2] & !cleared), (offset + 3, idc)])
             .collect())
     }

@@ -8,9 +8,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Color, Error, ErrorKind, FrameIndex, Layout, Result, TimeBase, Timeline};
+use crate::{
+    Color, Error, ErrorKind, FrameIndex, Layout, Result, TimeBase, Timeline,
+    checksums::CHECKSUMS_KEY,
+};
 
-pub(crate) use read::{check_payload_size, read};
+pub(crate) use read::{Payload, check_payload_size, read};
 
 /// The highest format version that this crate reads, and the one it writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -32,6 +35,10 @@ const FORMAT_KEYS: [&str; 12] = [
     "color",
     "markers",
 ];
+
+fn is_format_key(key: &str) -> bool {
+    FORMAT_KEYS.contains(&key) || key == CHECKSUMS_KEY
+}
 
 /// A named frame.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -102,7 +109,7 @@ impl Metadata {
 
     /// Adds or replaces a top-level key that the format does not define. Readers ignore it.
     pub fn with_extension(mut self, key: &str, value: &impl Serialize) -> Result<Self> {
-        if FORMAT_KEYS.contains(&key) {
+        if is_format_key(key) {
             let expected = "a key that the format does not define";
             return Err(Error::new(ErrorKind::InvalidField, key, expected, key));
         }
@@ -115,12 +122,16 @@ impl Metadata {
 
     /// Reads and checks the payload of a metadata box. Errors give offsets into `payload`.
     pub fn from_json(payload: &[u8]) -> Result<Self> {
-        read(payload, 0).map(|(metadata, _)| metadata)
+        read(payload, 0).map(|payload| payload.metadata)
     }
 
-    /// The payload of a metadata box.
+    /// The payload of a metadata box, for a file without checksums.
     pub fn to_json(&self) -> String {
-        write::to_json(self)
+        write::to_json(self, false)
+    }
+
+    pub(crate) fn to_json_announcing_checksums(&self) -> String {
+        write::to_json(self, true)
     }
 
     /// Where colour and mask are.

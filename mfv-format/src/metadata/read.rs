@@ -5,16 +5,23 @@ use std::{collections::BTreeMap, fmt::Display};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{FORMAT_KEYS, FORMAT_VERSION, Marker, Metadata, json};
+use super::{FORMAT_KEYS, FORMAT_VERSION, Marker, Metadata, is_format_key, json};
 use crate::{
     AlphaMode, Color, ColorMatrix, ColorRange, Error, ErrorKind, FrameIndex, FrameRate, Layout,
-    Rect, Result, Size, TimeBase, Timeline, limits::MAX_METADATA_BYTES,
+    Rect, Result, Size, TimeBase, Timeline, checksums::CHECKSUMS_KEY, limits::MAX_METADATA_BYTES,
 };
 
 const WHOLE_NUMBER: &str = "a whole number below 2^32";
 const SIZE: &str = "[width, height]";
 const RECT: &str = "[x, y, width, height]";
 const RATIONAL: &str = "[numerator, denominator]";
+
+/// All that a metadata box says.
+pub(crate) struct Payload {
+    pub(crate) metadata: Metadata,
+    pub(crate) offsets: FieldOffsets,
+    pub(crate) announces_checksums: bool,
+}
 
 /// Where the value of each of the format's keys is in the file.
 pub(crate) struct FieldOffsets(Vec<(&'static str, u64)>);
@@ -38,14 +45,15 @@ pub(crate) fn check_payload_size(bytes: u64, start: u64) -> Result<()> {
 }
 
 /// Reads a payload that starts at byte `start` of its file.
-pub(crate) fn read(payload: &[u8], start: u64) -> Result<(Metadata, FieldOffsets)> {
+pub(crate) fn read(payload: &[u8], start: u64) -> Result<Payload> {
     check_payload_size(payload.len() as u64, start)?;
     let document = Document { text: json::check_strict(payload, start)?, start };
     let root = document.object(document.text, String::new())?;
     let offset_of = |key| Some((key, document.offset_of(root.fields.get(key)?.get())));
     let offsets = FieldOffsets(FORMAT_KEYS.into_iter().filter_map(offset_of).collect());
+    let announces_checksums = root.fields.contains_key(CHECKSUMS_KEY);
     let metadata = read_root(root).map_err(|error| offsets.locate(error))?;
-    Ok((metadata, offsets))
+    Ok(Payload { metadata, offsets, announces_checksums })
 }
 
 fn read_root(root: Object) -> Result<Metadata> {
@@ -74,7 +82,7 @@ fn read_root(root: Object) -> Result<Metadata> {
     let mut metadata =
         Metadata::new(layout, timeline, time_base, color)?.with_markers(read_markers(&root)?)?;
     metadata.extensions = (root.fields.into_iter())
-        .filter(|(key, _)| !FORMAT_KEYS.contains(&key.as_str()))
+        .filter(|(key, _)| !is_format_key(key))
         .map(|(key, value)| (key, value.get().to_owned()))
         .collect();
     Ok(metadata)

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{FORMAT_KEYS, FORMAT_VERSION, Metadata};
+use crate::checksums::CHECKSUMS_KEY;
 
-pub(super) fn to_json(metadata: &Metadata) -> String {
+pub(super) fn to_json(metadata: &Metadata, has_checksums: bool) -> String {
     let Metadata { layout, timeline, time_base, color, markers, extensions } = metadata;
     let markers =
         markers.iter().map(|marker| json!({"frame": marker.frame.0, "name": marker.name}));
@@ -24,5 +25,6 @@ pub(super) fn to_json(metadata: &Metadata) -> String {
     ];
     let own = FORMAT_KEYS.iter().zip(&values).map(|(key, value)| format!("\"{key}\":{value}"));
     let extra = extensions.iter().map(|(key, text)| format!("{}:{text}", json!(key)));
-    format!("{{{}}}", own.chain(extra).collect::<Vec<_>>().join(","))
+    let announcement = has_checksums.then(|| format!("\"{CHECKSUMS_KEY}\":true"));
+    format!("{{{}}}", own.chain(announcement).chain(extra).collect::<Vec<_>>().join(","))
 }

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod builder;
+mod checksums;
 mod cost;
 mod properties;
 mod refusals;

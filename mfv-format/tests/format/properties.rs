@@ -86,7 +86,7 @@ proptest! {
         let mut after = Vec::new();
         inject(&before, &metadata, &mut after).unwrap();
         let kinds: Vec<_> = Boxes::top_level(&after).unwrap().map(|header| header.unwrap().kind()).collect();
-        prop_assert_eq!(kinds, [*b"ftyp", *b"uuid", *b"moov", *b"mdat", *b"vapc"]);
+        prop_assert_eq!(kinds, [*b"ftyp", *b"uuid", *b"moov", *b"uuid", *b"mdat", *b"vapc"]);
         let asset = Asset::open(&after).unwrap();
         asset.check_samples(&after).unwrap();
         prop_assert_eq!(asset.metadata().extension("note"), Some(note));
