@@ -574,7 +574,8 @@ MfvStatus mfv_player_resume(MfvPlayer player);
 // Thread: any.
 MfvStatus mfv_player_reset(MfvPlayer player);
 
-// Takes the oldest event, or gives `MFV_EVENT_KIND_NONE`. Up to 1,024 wait.
+// Takes the oldest event, or gives `MFV_EVENT_KIND_NONE`. Up to 1,024 wait, and a loop that takes
+// them all ends however fast they come.
 //
 // Thread: any.
 MfvStatus mfv_player_poll_event(MfvPlayer player, struct MfvEvent *event);

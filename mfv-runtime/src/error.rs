@@ -17,7 +17,7 @@ pub enum Error {
     /// The input breaks a rule of the format.
     #[error("{0}")]
     Format(Arc<mfv_format::Error>),
-    /// Compressed data could not be decoded.
+    /// A sample does not match its checksum, or could not be decoded.
     #[error("the clip is damaged at or shortly before frame {frame}: {detail}")]
     #[non_exhaustive]
     DamagedSample {

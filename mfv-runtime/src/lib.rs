@@ -67,4 +67,7 @@ pub use mfv_format::{self as format, FrameIndex};
 pub use options::{DecoderChoice, PlayerOptions};
 pub use output::{Blending, CpuOutput, Image};
 pub use player::{Generation, Loop, Position, State};
+#[cfg(feature = "software")]
+#[doc(hidden)]
+pub use session::portable_reader::PortableReader;
 pub use statistics::{DecoderReport, Fallback, Statistics, Timing};

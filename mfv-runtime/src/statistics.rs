@@ -25,7 +25,7 @@ pub struct Statistics {
     pub key_frame_jumps: u64,
     /// Times that a decoder was taken away by the system.
     pub decoders_lost: u64,
-    /// Events thrown away because 1,024 were waiting to be polled.
+    /// Events thrown away because 1,024 were waiting: the oldest `Looped` or `Marker` goes first.
     pub lost_events: u64,
     /// Frames of the current clip that are decoded and not yet submitted.
     pub queue_depth: usize,

@@ -23,7 +23,7 @@ fn the_default_features_depend_on_no_ffmpeg_and_nothing_that_builds_or_finds_c()
         name.contains("ffmpeg") || name.ends_with("_sys") || ["cc", "pkg_config"].contains(&name)
     };
     let default = dependencies(&[]);
-    assert!(default.contains("rusty_h264_decoder"));
+    assert!(default.contains("rust_h264"));
     assert_eq!(default.lines().find(is_native), None);
     if cfg!(feature = "ffmpeg") {
         assert!(dependencies(&["--features", "ffmpeg"]).lines().any(|line| is_native(&line)));

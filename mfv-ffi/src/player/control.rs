@@ -33,11 +33,7 @@ pub extern "C" fn mfv_player_open(player: MfvPlayer, input: MfvInput) -> MfvStat
     guard(|| {
         let (player, input) = (get(player)?, input::get(input)?);
         player.has_input.store(true, Relaxed);
-        match player.control.open(input) {
-            Err(error @ Error::OverBudget(_)) => Err(error.into()),
-            // A quick worker may have found a fault already. That must not change the result.
-            _ => Ok(()),
-        }
+        Ok(player.control.open(input)?)
     })
 }
 

@@ -91,7 +91,8 @@ impl MfvEvent {
     }
 }
 
-/// Takes the oldest event, or gives `MFV_EVENT_KIND_NONE`. Up to 1,024 wait.
+/// Takes the oldest event, or gives `MFV_EVENT_KIND_NONE`. Up to 1,024 wait, and a loop that takes
+/// them all ends however fast they come.
 ///
 /// Thread: any.
 #[unsafe(no_mangle)]

@@ -14,7 +14,7 @@ pub struct Bare {
 }
 
 enum Library {
-    Portable(Box<rusty_h264_decoder::Decoder>),
+    Portable(Box<rust_h264::decoder::Decoder>),
     Libavcodec(codec::decoder::Opened),
 }
 
@@ -47,7 +47,10 @@ impl Bare {
             }
             match &mut self.library {
                 Library::Portable(decoder) => {
-                    black_box(decoder.decode(&self.sample).unwrap().unwrap());
+                    for unit in rust_h264::nal::parse_annex_b(&self.sample) {
+                        decoder.decode_nal(&unit).unwrap();
+                    }
+                    black_box(decoder.flush().unwrap());
                 }
                 Library::Libavcodec(decoder) => {
                     decoder.send_packet(&Packet::copy(&self.sample)).unwrap();

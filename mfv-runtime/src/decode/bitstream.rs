@@ -1,7 +1,7 @@
 //! The NAL units of a sample, as decoders want them.
 
 use h264_reader::nal::{Nal, RefNal, sps::SeqParameterSet};
-use mfv_format::Stream;
+use mfv_format::{ParameterSets, Stream};
 
 const START_CODE: [u8; 4] = [0, 0, 0, 1];
 
@@ -21,6 +21,11 @@ pub(crate) fn nal_units(mut sample: &[u8], prefix: usize) -> impl Iterator<Item 
 /// Whether a NAL unit is a slice of a picture (H.264, table 7-1).
 pub(crate) fn is_slice(unit: &[u8]) -> bool {
     matches!(unit[0] & 0x1f, 1 | 5)
+}
+
+/// Whether a NAL unit is supplemental information, which no pixel depends on.
+pub(crate) fn is_sei(unit: &[u8]) -> bool {
+    unit[0] & 0x1f == 6
 }
 
 /// Whether other pictures may be predicted from this one: `nal_ref_idc` is not 0 (7.4.1).
@@ -52,12 +57,17 @@ pub(crate) fn is_full_range(stream: &Stream) -> bool {
     signal.is_some_and(|signal| signal.video_full_range_flag)
 }
 
-/// Rewrites a sample with start codes, after the parameter sets if asked.
-pub(crate) fn to_annex_b(sample: &[u8], stream: &Stream, with_sets: bool, out: &mut Vec<u8>) {
-    let sets = stream.sequence_parameter_sets().chain(stream.picture_parameter_sets());
-    let units = nal_units(sample, stream.nal_length_size()).flatten();
+/// Rewrites a sample with start codes, after any parameter sets. SEI is left out, as a decoder may
+/// take a bad one for damage.
+pub(crate) fn to_annex_b(
+    sample: &[u8],
+    stream: &Stream,
+    sets: Option<&ParameterSets>,
+    out: &mut Vec<u8>,
+) {
+    let units = nal_units(sample, stream.nal_length_size()).flatten().filter(|unit| !is_sei(unit));
     out.clear();
-    for unit in sets.filter(|_| with_sets).chain(units) {
+    for unit in sets.into_iter().flat_map(ParameterSets::units).chain(units) {
         out.extend_from_slice(&START_CODE);
         out.extend_from_slice(unit);
     }

@@ -19,7 +19,9 @@ pub(crate) mod media_foundation;
 mod padded;
 mod picture;
 #[cfg(feature = "software")]
-mod portable;
+pub(crate) mod portable;
+#[cfg(any(vulkan_video, test))]
+mod vetting;
 #[cfg(any(video_toolbox, all(test, fake_apple)))]
 pub(crate) mod video_toolbox;
 #[cfg(vulkan_video)]

@@ -1,40 +1,40 @@
 //! H.264 in Rust. Each picture comes out at once, so in decode order.
 
 use mfv_format::{Asset, FrameIndex, Size};
-use rusty_h264_decoder as h264;
+use rust_h264::{
+    decoder::{self as h264, Frame},
+    nal::parse_annex_b,
+};
 
 use super::{
     Backend, Chroma, DecodeError, Decoder, Framing, Plane, Planes, Received, Sent, Surface,
-    bitstream,
 };
 
-pub(super) struct Portable;
+pub(crate) struct Portable;
 
 impl Backend for Portable {
     fn name(&self) -> &'static str {
         super::choice::PORTABLE
     }
 
-    fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
-        let sps = asset.stream().sequence_parameter_sets().next().unwrap_or_default();
-        h264::Sps::parse(&unescaped(sps.get(1..).unwrap_or_default()))
-            .map_err(|error| DecodeError::Unsupported(error.to_string()))?;
-        let margin = bitstream::crop_origin(asset.stream()).map(|side| side as usize);
-        let inner = h264::Decoder::new();
-        Ok(Box::new(PortableDecoder { inner, margin, ready: None, draining: false }))
+    fn open(&self, _: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
+        Ok(Box::new(PortableDecoder { inner: h264::Decoder::new(), ready: None, draining: false }))
     }
 }
 
-/// Without emulation prevention bytes (H.264, 7.4.1).
-fn unescaped(bytes: &[u8]) -> Vec<u8> {
-    let is_kept = |&at: &usize| !bytes[..=at].ends_with(&[0, 0, 3]);
-    (0..bytes.len()).filter(is_kept).map(|at| bytes[at]).collect()
+/// Decodes one sample, which has start codes.
+pub(crate) fn decode(decoder: &mut h264::Decoder, sample: &[u8]) -> Result<Frame, String> {
+    for unit in parse_annex_b(sample) {
+        if decoder.decode_nal(&unit).map_err(|error| error.to_string())?.is_some() {
+            return Err("the sample holds two pictures".into());
+        }
+    }
+    // This ends the picture, and keeps the references.
+    decoder.flush().ok_or_else(|| "the picture is incomplete".into())
 }
 
 struct PortableDecoder {
     inner: h264::Decoder,
-    /// The crop at the left and top, which the library leaves in its pictures.
-    margin: [usize; 2],
     ready: Option<Received>,
     draining: bool,
 }
@@ -49,16 +49,8 @@ impl Decoder for PortableDecoder {
             return Ok(Sent::Full);
         }
         // The library also says "unsupported" of noise, and there is no decoder after this one.
-        let picture = (self.inner.decode(sample))
-            .map_err(|error| DecodeError::Damaged(error.to_string()))?
-            .ok_or_else(|| DecodeError::Damaged("the picture is incomplete".into()))?;
-        let surface = Box::new(Frame {
-            width: picture.width,
-            height: picture.height,
-            margin: self.margin,
-            planes: [picture.y, picture.u, picture.v],
-        });
-        self.ready = Some(Received::Picture { surface, frame: Some(frame) });
+        let picture = decode(&mut self.inner, sample).map_err(DecodeError::Damaged)?;
+        self.ready = Some(Received::Picture { surface: Box::new(picture), frame: Some(frame) });
         Ok(Sent::Taken)
     }
 
@@ -73,31 +65,22 @@ impl Decoder for PortableDecoder {
     }
 
     fn reset(&mut self) -> Result<(), DecodeError> {
-        // The IDR that follows clears the references, and the library keeps its buffers.
-        (self.ready, self.draining) = (None, false);
+        *self = Self { inner: h264::Decoder::new(), ready: None, draining: false };
         Ok(())
     }
 }
 
-struct Frame {
-    width: usize,
-    height: usize,
-    margin: [usize; 2],
-    planes: [Vec<u8>; 3],
-}
-
 impl Surface for Frame {
     fn size(&self) -> Size {
-        let [left, top] = self.margin;
-        Size::new(self.width.saturating_sub(left) as u32, self.height.saturating_sub(top) as u32)
+        Size::new(self.width, self.height)
     }
 
     fn planes(&self) -> Result<Planes<'_>, &'static str> {
-        let plane = |index: usize, shrink: usize| {
-            let ([left, top], stride) =
-                (self.margin.map(|side| side / shrink), self.width / shrink);
-            Plane { bytes: &self.planes[index][top * stride + left..], stride }
-        };
-        Ok(Planes { luma: plane(0, 1), chroma: Chroma::I420 { cb: plane(1, 2), cr: plane(2, 2) } })
+        if self.bit_depth != 8 || self.chroma_format != h264::ChromaFormat::Yuv420 {
+            return Err("a format other than 8-bit 4:2:0");
+        }
+        let luma = Plane { bytes: &self.y, stride: self.width as usize };
+        let [cb, cr] = [&self.u, &self.v].map(|bytes| Plane { bytes, stride: luma.stride / 2 });
+        Ok(Planes { luma, chroma: Chroma::I420 { cb, cr } })
     }
 }

@@ -8,7 +8,13 @@ use gpu_video::{
 };
 use mfv_format::{Asset, FrameIndex, Profile, Size, Stream};
 
-use super::{Backend, DecodeError, Decoder, Framing, Planes, Received, Sent, Surface, bitstream};
+use super::{
+    Backend, DecodeError, Decoder, Framing, Planes, Received, Sent, Surface,
+    vetting::{Vetter, vet_crop},
+};
+
+/// A PCI vendor number.
+const NVIDIA: u32 = 0x10de;
 
 pub(crate) struct VulkanVideo(pub(crate) Arc<VulkanDevice>);
 
@@ -28,10 +34,8 @@ impl VulkanVideo {
         if !fits(least, stream.size()) || !fits(stream.coded_size(), most) {
             return Err(format!("the card decodes {least} to {most}, not {}", stream.size()));
         }
-        if bitstream::crop_origin(stream) != [0; 2] {
-            return Err("it cannot crop at the left or the top".into());
-        }
-        Ok(())
+        let is_nvidia = self.0.wgpu_adapter().get_info().vendor == NVIDIA;
+        vet_crop(stream, is_nvidia).map_err(|fault| format!("gpu-video {fault}"))
     }
 }
 
@@ -49,6 +53,7 @@ impl Backend for VulkanVideo {
         let inner = self.0.create_wgpu_textures_decoder_h264(DecoderParameters::default());
         Ok(Box::new(Opened {
             inner: inner.map_err(refusal)?,
+            vetter: Vetter::default(),
             ready: VecDeque::new(),
             draining: false,
         }))
@@ -62,6 +67,7 @@ fn refusal(error: DecoderError) -> DecodeError {
 
 struct Opened {
     inner: WgpuTexturesDecoder,
+    vetter: Vetter,
     ready: VecDeque<Received>,
     draining: bool,
 }
@@ -72,6 +78,9 @@ impl Decoder for Opened {
     }
 
     fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
+        (self.vetter.vet(sample)).map_err(|fault| {
+            DecodeError::Unsupported(format!("gpu-video {fault} (frame {frame})"))
+        })?;
         let chunk = EncodedInputChunk { data: sample, pts: Some(frame.0.into()) };
         // Its "flush" empties the parser and the reordering queue, and keeps the references. So
         // each picture comes out at once, in decode order.

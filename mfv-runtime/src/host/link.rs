@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::{Runtime, runtime::Clock, watchdog::Watchdog};
 use crate::{
-    Input, PlayerOptions, Statistics, Usage,
+    Event, Input, PlayerOptions, Result, Statistics, Usage,
     budget::Quota,
     decode::Backend,
     output::Device,
@@ -52,7 +52,26 @@ impl Link {
 
     /// Brings the machine up to the present, lets `act` at it, and carries out what follows.
     pub(super) fn update<T>(&self, act: impl FnOnce(&mut Core, Duration) -> T) -> T {
+        self.update_locked(&mut self.core.lock(), act)
+    }
+
+    /// Under one lock, so that no other thread brings in a worker's fault before the answer.
+    pub(super) fn open(&self, input: Input) -> Result<()> {
         let core = &mut *self.core.lock();
+        self.update_locked(core, |core, _| core.machine.open(input));
+        core.machine.refusal().map_or(Ok(()), Err)
+    }
+
+    /// Time passes only once those that wait are taken, or taking them could crowd them out.
+    pub(super) fn poll_event(&self) -> Option<Event> {
+        let core = &mut *self.core.lock();
+        if core.machine.events.is_empty() {
+            self.update_locked(core, |_, _| ());
+        }
+        core.machine.events.pop()
+    }
+
+    fn update_locked<T>(&self, core: &mut Core, act: impl FnOnce(&mut Core, Duration) -> T) -> T {
         let now = (self.setup.clock)();
         self.gather(core, now);
         core.machine.tick(now);

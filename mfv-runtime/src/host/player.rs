@@ -31,9 +31,7 @@ impl Player {
     /// It fails at once if the player is disposed, or is idle and the budget has no session for it.
     /// What is found later comes as [`Event::Fault`].
     pub fn open(&self, input: impl Into<Input>) -> Result<()> {
-        let input = input.into();
-        self.with(|machine| machine.open(input));
-        self.link.peek(|core| core.machine.refusal().map_or(Ok(()), Err))
+        self.link.open(input.into())
     }
 
     /// Opens the last input again after a close or a fault, without playing it.
@@ -133,9 +131,10 @@ impl Player {
         self.with(Machine::dispose);
     }
 
-    /// The oldest event not yet polled.
+    /// The oldest event not yet polled. After 1,024 in a row it gives `None` once, so that a loop
+    /// which drains them ends however fast they come.
     pub fn poll_event(&self) -> Option<Event> {
-        self.with(|machine| machine.events.pop())
+        self.link.poll_event()
     }
 
     /// What the player's resources are doing.

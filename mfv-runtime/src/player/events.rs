@@ -8,19 +8,31 @@ pub(super) const MAX_EVENTS: usize = 1024;
 #[derive(Default)]
 pub(crate) struct Events {
     waiting: VecDeque<Event>,
+    /// How many were popped since the host was last told that there are no more.
+    popped: usize,
     pub(crate) lost: u64,
 }
 
 impl Events {
     pub(super) fn push(&mut self, event: Event) {
         if self.waiting.len() == MAX_EVENTS {
-            self.waiting.pop_front();
+            // A fast loop must not crowd out the end of a seek, or a fault.
+            let recurs = |event: &Event| matches!(event, Event::Looped | Event::Marker(_));
+            self.waiting.remove(self.waiting.iter().position(recurs).unwrap_or(0));
             self.lost += 1;
         }
         self.waiting.push_back(event);
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// Gives `None` once after a whole queue's worth, since a short loop at a high speed raises
+    /// events faster than a host can take them.
     pub(crate) fn pop(&mut self) -> Option<Event> {
-        self.waiting.pop_front()
+        let event = if self.popped < MAX_EVENTS { self.waiting.pop_front() } else { None };
+        self.popped = if event.is_some() { self.popped + 1 } else { 0 };
+        event
     }
 }

@@ -3,6 +3,7 @@
 
 mod clock;
 mod commands;
+mod crossings;
 mod events;
 mod playhead;
 mod position;

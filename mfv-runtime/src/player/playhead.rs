@@ -1,15 +1,14 @@
 //! Where one open clip is, and where it is going.
 
-use std::{collections::VecDeque, iter::successors, ops::Range, sync::Arc, time::Duration};
+use std::{ops::Range, sync::Arc, time::Duration};
 
 use mfv_format::{Asset, FrameIndex, FrameRate};
 
 use super::{
-    Cue, Direction, Generation, Position, Request, Route,
-    clock::Clock,
-    events::{Events, MAX_EVENTS},
+    Cue, Direction, Generation, Position, Request, Route, clock::Clock, crossings::Crossings,
+    events::Events,
 };
-use crate::{Event, Result};
+use crate::Result;
 
 /// A followed position that moves further than this at once is a jump, not playback.
 const LONGEST_FOLLOWED_MOVE: Duration = Duration::from_millis(250);
@@ -28,8 +27,7 @@ pub(super) struct Playhead {
     stepping: bool,
     /// A followed frame that waits for the seek in progress.
     followed: Option<FrameIndex>,
-    /// Events that the target has passed, each waiting for its step to be submitted.
-    crossings: VecDeque<(u64, Event)>,
+    crossings: Crossings,
 }
 
 impl Playhead {
@@ -46,7 +44,7 @@ impl Playhead {
             ran_out: false,
             stepping: true,
             followed: None,
-            crossings: VecDeque::new(),
+            crossings: Crossings::default(),
         }
     }
 
@@ -172,9 +170,7 @@ impl Playhead {
 
     /// Notes that `step` was submitted, and returns how many were dropped before it.
     pub(super) fn submit(&mut self, step: u64, events: &mut Events) -> u64 {
-        while let Some((_, event)) = self.crossings.pop_front_if(|(at, _)| *at <= step) {
-            events.push(event);
-        }
+        self.crossings.raise_up_to(step, events);
         self.shown.replace(step).map_or(0, |before| step - before - 1)
     }
 
@@ -188,18 +184,7 @@ impl Playhead {
     }
 
     fn note_crossings(&mut self, first: u64, last: u64) {
-        let (route, crossings) = (&self.route, &mut self.crossings);
-        let mut note = |next: &dyn Fn(u64) -> Option<u64>, event: &dyn Fn() -> Event| {
-            let room = MAX_EVENTS.saturating_sub(crossings.len());
-            let steps = successors(next(first), |step| next(step + 1));
-            let steps = steps.take_while(|&step| step <= last).take(room);
-            crossings.extend(steps.map(|step| (step, event())));
-        };
-        note(&|from| route.next_seam(from), &|| Event::Looped);
-        for marker in self.asset.metadata().markers() {
-            note(&|from| route.next_visit(marker.frame, from), &|| Event::Marker(marker.clone()));
-        }
-        crossings.make_contiguous().sort_by_key(|&(step, _)| step);
+        self.crossings.note(first..=last, &self.route, self.asset.metadata().markers());
     }
 
     fn shortest_way(&self, from: FrameIndex, to: FrameIndex) -> Option<(u64, Direction)> {

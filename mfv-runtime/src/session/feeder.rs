@@ -1,8 +1,11 @@
 //! Carries out the planner's plans on one decoder.
 
-use mfv_format::{Asset, FrameIndex, ReadAt, Sample};
+use mfv_format::{Asset, FrameIndex, ParameterSets, ReadAt, Sample};
 
-use super::planner::{Plan, Planner};
+use super::{
+    parameter_history::ParameterHistory,
+    planner::{Plan, Planner},
+};
 use crate::{
     Error,
     decode::{DecodeError, Decoder, Framing, Picture, Received, Sent, bitstream},
@@ -13,6 +16,8 @@ pub(crate) enum Fed {
     Sent,
     Skipped,
     Jumped,
+    /// Looked for parameter sets on the way to a jump.
+    Searched,
     /// The decoder is busy: ask again soon.
     Nothing,
 }
@@ -28,19 +33,22 @@ pub(crate) enum Failure {
 pub(crate) struct Feeder {
     decoder: Box<dyn Decoder>,
     planner: Planner,
-    /// Several platforms forget the parameter sets on a reset.
-    needs_parameter_sets: bool,
+    history: ParameterHistory,
+    /// What goes before the next sample. Several platforms forget them on a reset.
+    parameter_sets: Option<ParameterSets>,
     last_read: FrameIndex,
     sample: Vec<u8>,
     annex_b: Vec<u8>,
 }
 
 impl Feeder {
-    pub(crate) fn new(decoder: Box<dyn Decoder>) -> Self {
+    pub(crate) fn new(decoder: Box<dyn Decoder>, asset: &Asset) -> Self {
+        let history = ParameterHistory::new(asset);
         Self {
             decoder,
             planner: Planner::default(),
-            needs_parameter_sets: true,
+            parameter_sets: Some(history.in_header().clone()),
+            history,
             last_read: FrameIndex(0),
             sample: Vec::new(),
             annex_b: Vec::new(),
@@ -72,9 +80,13 @@ impl Feeder {
                 Ok(Fed::Skipped)
             }
             Plan::Jump(key) => {
+                let sets = self.history.at(key, asset, source);
+                let Some(sets) = sets.map_err(|error| Failure::Fatal(Error::format(error)))? else {
+                    return Ok(Fed::Searched);
+                };
+                self.parameter_sets = Some(sets.clone());
                 self.decoder.reset().map_err(|error| self.failure(error))?;
                 self.planner.jumped(key);
-                self.needs_parameter_sets = true;
                 Ok(Fed::Jumped)
             }
             Plan::Drain => {
@@ -98,27 +110,42 @@ impl Feeder {
         self.sample.resize(sample.size as usize, 0);
         (source.read_exact_at(&mut self.sample, sample.offset))
             .map_err(|cause| Failure::Fatal(Error::io(cause)))?;
+        if asset.check_sample_bytes(sample.frame, &self.sample).is_err() {
+            let detail = "its sample does not match its checksum".into();
+            return Err(self.failure(DecodeError::Damaged(detail)));
+        }
         bitstream::is_reference(&self.sample, asset.stream().nal_length_size())
             .map_err(|detail| self.failure(DecodeError::Damaged(detail.into())))
     }
 
     fn send(&mut self, frame: FrameIndex, asset: &Asset) -> Result<Fed, Failure> {
         let bytes = match self.decoder.framing() {
+            Framing::LengthPrefixed if self.changes_parameter_sets(asset) => {
+                return Err(Failure::Unsupported("the stream's parameter sets change".into()));
+            }
             Framing::LengthPrefixed => &self.sample,
             Framing::AnnexB => {
-                let with_sets = self.needs_parameter_sets;
-                bitstream::to_annex_b(&self.sample, asset.stream(), with_sets, &mut self.annex_b);
+                let sets = self.parameter_sets.as_ref();
+                bitstream::to_annex_b(&self.sample, asset.stream(), sets, &mut self.annex_b);
                 &self.annex_b
             }
         };
         match self.decoder.send(bytes, frame).map_err(|error| self.failure(error))? {
             Sent::Full => Ok(Fed::Nothing),
             Sent::Taken => {
-                self.needs_parameter_sets = false;
+                self.parameter_sets = None;
                 self.planner.sent(frame);
                 Ok(Fed::Sent)
             }
         }
+    }
+
+    /// Whether the sample needs other sets than those in the header.
+    fn changes_parameter_sets(&self, asset: &Asset) -> bool {
+        let in_header = self.history.in_header();
+        let units = bitstream::nal_units(&self.sample, asset.stream().nal_length_size());
+        self.parameter_sets.as_ref().is_some_and(|sets| sets != in_header)
+            || units.flatten().any(|unit| in_header.is_changed_by(unit))
     }
 
     fn receive(&mut self, asset: &Asset) -> Result<Option<Picture>, Failure> {

@@ -4,7 +4,10 @@
 //! across I/O, a decoder, the graphics device or the freeing of a picture.
 
 mod feeder;
+mod parameter_history;
 mod planner;
+#[cfg(feature = "software")]
+pub(crate) mod portable_reader;
 mod retirement;
 mod shelf;
 mod stage;

@@ -197,7 +197,7 @@ impl Worker {
         let _span = tracing::debug_span!("open_decoder", name = backend.name()).entered();
         match backend.open(asset) {
             Ok(decoder) => {
-                self.feeder = Some(Feeder::new(decoder));
+                self.feeder = Some(Feeder::new(decoder, asset));
                 self.share_out(backend.most_pictures(), asset);
                 self.job.session.mailbox.lock().decoder = Some(DecoderReport {
                     name: backend.name(),
@@ -264,7 +264,7 @@ impl Worker {
         self.decoding += (setup.clock)().saturating_sub(began);
         match fed {
             Fed::Nothing => return Ok(Pace::Soon),
-            Fed::Sent => {}
+            Fed::Sent | Fed::Searched => {}
             Fed::Skipped => setup.statistics.lock().skipped_frames += 1,
             Fed::Jumped => setup.statistics.lock().key_frame_jumps += 1,
             Fed::Picture(picture) => {

@@ -202,7 +202,9 @@ impl FakeDecoder {
                 let mut sets =
                     stream.sequence_parameter_sets().chain(stream.picture_parameter_sets());
                 self.has_parameter_sets = self.has_parameter_sets || sets.all(has);
-                bitstream::nal_units(stored, prefix).flatten().all(has)
+                bitstream::nal_units(stored, prefix)
+                    .flatten()
+                    .all(|it| bitstream::is_sei(it) || has(it))
             }
         };
         let is_spare = |position| self.stored(position)[prefix] & 0x60 == 0;

@@ -55,7 +55,7 @@ pub(super) fn pixels_are_exact_in_any_order(
     let mut shuffled: Vec<_> = (0..count).collect();
     fastrand::Rng::with_seed(count.into()).shuffle(&mut shuffled);
     shuffled.truncate(60);
-    let mut feeder = Feeder::new(backend.open(&clip.asset).unwrap());
+    let mut feeder = Feeder::new(backend.open(&clip.asset).unwrap(), &clip.asset);
     for goal in (0..count).chain((0..count).rev().take(40)).chain(shuffled).chain([0, 0]) {
         let mut steps = 0..1000;
         loop {

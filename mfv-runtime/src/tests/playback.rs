@@ -298,3 +298,37 @@ fn events_that_nobody_polls_are_bounded_and_counted() {
     (0..1100).for_each(|_| _ = rig.tick(&mut seat, Duration::from_millis(80)));
     assert_eq!((seat.events().len(), seat.player.statistics().lost_events), (1024, 76));
 }
+
+#[test]
+fn every_lap_at_a_huge_speed_is_raised_or_counted_and_a_seek_is_not_crowded_out() {
+    // 250 frames at 25 a second with three markers: four events in ten seconds.
+    let (mut rig, mut seat) = Rig::showing("25-p");
+    seat.player.seek(FrameIndex(1));
+    rig.show(&mut seat);
+    seat.player.set_loop(Loop::Whole);
+    seat.player.set_speed(1e6);
+    seat.player.play();
+    (0..3).for_each(|_| _ = rig.tick(&mut seat, Duration::from_secs(1)));
+    rig.show(&mut seat);
+    let events = seat.events();
+    assert_eq!(events[0], "SeekDone 1");
+    assert_eq!(events[1020..], ["Marker loop", "Marker hit", "Marker outro", "Looped"]);
+    assert_eq!(1023 + seat.player.statistics().lost_events, 4 * 300_000);
+}
+
+#[test]
+fn a_drain_ends_though_time_brings_more_events_than_it_takes() {
+    let (rig, seat) = Rig::showing("25-p-1");
+    seat.player.set_loop(Loop::Whole);
+    seat.player.play();
+    for speed in [25.0, 1e6] {
+        seat.player.set_speed(speed);
+        let poll = || {
+            rig.pass(Duration::from_millis(2));
+            // As a handler, or the render thread, would.
+            seat.player.state();
+            seat.player.poll_event()
+        };
+        assert_eq!(std::iter::from_fn(poll).take(5000).count(), 1024, "{speed}");
+    }
+}

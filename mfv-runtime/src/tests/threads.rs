@@ -168,3 +168,14 @@ fn a_queued_clip_takes_over_from_a_decoder_that_was_lost() {
         assert!(seen.is_sorted_by_key(|drawn| (drawn.clip, drawn.number)), "{seen:?}");
     });
 }
+
+#[test]
+fn a_fault_that_the_worker_finds_is_never_the_answer_to_open() {
+    check(8, |mut game| {
+        let player = game.player(false);
+        player.open(crate::Input::shared_bytes([])).unwrap();
+        until(|| player.state() == State::Faulted);
+        drop(player);
+        game.finish();
+    });
+}

@@ -43,7 +43,8 @@ fn on_metal() -> VideoToolbox {
 
 /// Decodes up to `goal`, and keeps every picture. The decoder is gone when it returns.
 fn pictures(backend: &dyn Backend, clip: &Fixture, goal: u32) -> Result<Vec<Picture>, String> {
-    let mut feeder = Feeder::new(backend.open(&clip.asset).map_err(|it| format!("{it:?}"))?);
+    let mut feeder =
+        Feeder::new(backend.open(&clip.asset).map_err(|it| format!("{it:?}"))?, &clip.asset);
     let mut pictures = Vec::<Picture>::new();
     while pictures.last().is_none_or(|last| last.frame.0 != goal) {
         let fed = feeder.step(FrameIndex(goal), &clip.asset, &clip.bytes, |_| true);
@@ -287,7 +288,7 @@ fn the_fake_notices_each_kind_of_misuse() {
     };
     let clip = fixtures::named("25-p");
     for (misuse, complaint) in misuses {
-        let mut feeder = Feeder::new(VideoToolbox::new().open(&clip.asset).unwrap());
+        let mut feeder = Feeder::new(VideoToolbox::new().open(&clip.asset).unwrap(), &clip.asset);
         let mut step = |goal| feeder.step(FrameIndex(goal), &clip.asset, &clip.bytes, |_| true);
         step(0).unwrap();
         misuse(system(|it| it.find("session")), system(|it| it.find("image")));
@@ -295,5 +296,19 @@ fn the_fake_notices_each_kind_of_misuse() {
         drop(feeder);
         let found = system(|it| it.audit());
         assert!(found.iter().any(|it| it.starts_with(complaint)), "{complaint}: {found:?}");
+    }
+}
+
+#[test]
+fn parameter_sets_that_its_session_lacks_are_left_to_the_next_decoder() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/frozen/changing-pps.mfv");
+    let bytes = std::fs::read(path).unwrap();
+    let asset = mfv_format::Asset::open(&bytes).unwrap();
+    let clip = Fixture { name: String::new(), bytes, asset, checksums: Vec::new() };
+    assert_eq!(pictures(&VideoToolbox::new(), &clip, 7).unwrap().len(), 4);
+    // The sample of frame 8 holds the new PPS, and that of frame 12 only uses it.
+    for goal in [8, 12] {
+        let refusal = pictures(&VideoToolbox::new(), &clip, goal).err().unwrap();
+        assert!(refusal.contains("parameter sets change"), "{refusal}");
     }
 }

@@ -221,7 +221,8 @@ namespace Mfv
         internal static extern MfvStatus mfv_player_reset(uint player);
 
         /// <summary>
-        ///  Takes the oldest event, or gives `MFV_EVENT_KIND_NONE`. Up to 1,024 wait.
+        ///  Takes the oldest event, or gives `MFV_EVENT_KIND_NONE`. Up to 1,024 wait, and a loop that takes
+        ///  them all ends however fast they come.
         ///
         ///  Thread: any.
         /// </summary>

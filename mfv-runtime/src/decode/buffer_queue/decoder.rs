@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mfv_format::{Asset, FrameIndex, Size};
+use mfv_format::{Asset, FrameIndex, ParameterSets, Size};
 
 use super::{
     Codec, Content, Event, Output, OutputFormat, Packet, Result, linear::Lent, refuse,
@@ -43,7 +43,8 @@ pub(super) struct Queued<C: Codec> {
 impl<C: Codec> Queued<C> {
     pub(super) fn start(asset: &Asset, route: Option<Route<C::Window>>) -> Result<Self> {
         let mut parameter_sets = Vec::new();
-        bitstream::to_annex_b(&[], asset.stream(), true, &mut parameter_sets);
+        let in_header = ParameterSets::of(asset.stream());
+        bitstream::to_annex_b(&[], asset.stream(), Some(&in_header), &mut parameter_sets);
         let frame_time = asset.metadata().timeline().rate().time_of(FrameIndex(1));
         Ok(Self {
             codec: Arc::new(C::start(asset, route.as_ref().map(Route::window))?),

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ffi::c_void};
 
-use rusty_h264_decoder as h264;
+use rust_h264::decoder as h264;
 
 use super::{
     Kind, Mishap, Outcome, Ref, Status, System, array,
@@ -10,7 +10,7 @@ use super::{
     core_video::{Image, Plane},
     create, sys, system,
 };
-use crate::decode::bitstream;
+use crate::decode::{bitstream, portable};
 
 /// `kVTPixelTransferNotSupportedErr`
 const CANNOT_CONVERT: Status = -12905;
@@ -40,7 +40,7 @@ impl Session {
         }
         let sets = self.format.sets.iter().map(Vec::as_slice).filter(|_| is_idr);
         let annex_b = Vec::from_iter(sets.chain(units).flat_map(|it| [&[0, 0, 0, 1], it])).concat();
-        let picture = self.decoder.decode(&annex_b).ok().flatten().ok_or(sys::BAD_DATA)?;
+        let picture = portable::decode(&mut self.decoder, &annex_b).or(Err(sys::BAD_DATA))?;
 
         // The real one converts to whichever range was asked for.
         let level: fn(u8) -> u8 = match (self.format.is_full_range, self.pixel_format) {
@@ -48,7 +48,7 @@ impl Session {
             (false, sys::NV12_FULL) => |it| ((f32::from(it) - 16.0) * 255.0 / 219.0) as u8,
             _ => |it| it,
         };
-        let (width, height) = (picture.width, picture.height);
+        let (width, height) = (picture.width as usize, picture.height as usize);
         let size =
             [width, height].map(|it| it.next_multiple_of(if leaves_uncropped { 16 } else { 1 }));
         let luma = |x, y| (x < width && y < height).then(|| level(picture.y[y * width + x]));

@@ -127,7 +127,8 @@ impl Codec {
     fn set_parameters(&mut self, sets: Vec<u8>) -> Answer<()> {
         let mut others = Vec::new();
         let clip = fixtures::ALL.iter().find(|clip| {
-            bitstream::to_annex_b(&[], clip.asset.stream(), true, &mut others);
+            let own = mfv_format::ParameterSets::of(clip.asset.stream());
+            bitstream::to_annex_b(&[], clip.asset.stream(), Some(&own), &mut others);
             others == sets
         });
         let asset = &clip.ok_or(Refusal::Misuse("those are not parameter sets"))?.asset;

@@ -40,7 +40,7 @@ fn assert_caught(complaint: &str, act: impl FnOnce()) {
 
 fn first_picture(backend: &dyn Backend) -> (Feeder, crate::decode::Picture) {
     let clip = fixtures::named("25-p");
-    let mut feeder = Feeder::new(backend.open(&clip.asset).unwrap());
+    let mut feeder = Feeder::new(backend.open(&clip.asset).unwrap(), &clip.asset);
     loop {
         let fed = feeder.step(FrameIndex(0), &clip.asset, &clip.bytes, |_| false).unwrap();
         if let Fed::Picture(picture) = fed {
@@ -118,6 +118,6 @@ fn with_buffer<C: Codec>(meddle: fn(&SharedBuffer)) {
     })));
     let clip = fixtures::named("25-p");
     let backend = seen_by_gpu(System::<C>::paired_with(&importer));
-    let mut feeder = Feeder::new(backend.open(&clip.asset).unwrap());
+    let mut feeder = Feeder::new(backend.open(&clip.asset).unwrap(), &clip.asset);
     while feeder.step(FrameIndex(0), &clip.asset, &clip.bytes, |_| false).is_ok() {}
 }
