@@ -60,6 +60,19 @@ pub const STREAMS: [Clip; 12] = [
     OPAQUE,
 ];
 
+/// Streams that a hardware decoder, or the library that drives it, may get wrong without a word.
+pub const AWKWARD: [Clip; 9] = [
+    GLOW,
+    STAR,
+    clip!("streams/fade", ""),
+    clip!("streams/fade-repeats", ""),
+    clip!("streams/pyramid", ""),
+    clip!("streams/cropped", ""),
+    clip!("streams/slices", ""),
+    clip!("streams/matrices", ""),
+    clip!("frozen/changing-pps", ""),
+];
+
 impl Clip {
     /// For a player.
     pub fn input(self) -> Input {

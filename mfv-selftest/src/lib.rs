@@ -3,6 +3,7 @@
 //! A *host* stands for a game: it makes a device with one graphics API, and reads textures back.
 //! The *suite* is the same for all of them.
 
+pub mod assets;
 #[cfg(all(
     feature = "vulkan-video",
     any(windows, all(target_os = "linux", not(target_env = "ohos")))

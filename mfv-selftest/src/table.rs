@@ -34,6 +34,6 @@ impl Table {
             Err(error) => (&mut self.failed, "FAILED", format!("{error:#}")),
         };
         *count += 1;
-        println!("  {word:7} {name:18} {:6.2} s  {detail}", began.elapsed().as_secs_f64());
+        println!("  {word:7} {name:22} {:6.2} s  {detail}", began.elapsed().as_secs_f64());
     }
 }
