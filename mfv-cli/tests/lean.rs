@@ -18,12 +18,26 @@ fn it_validates_and_inspects_and_says_what_it_cannot_do() {
         ("validate v1 --manifest v1/mfv.toml", 0, "2 files checked, 0 failed"),
         ("validate v1 --max-bytes 20k", 1, "[too-large]"),
         ("inspect v1/glow.mfv", 0, "H.264 high"),
+        ("validate frozen/checksums.mfv", 0, "1 file checked, 0 failed"),
+        ("validate frozen/changing-pps.mfv", 1, "[changing-parameters]"),
         ("validate v1 --deep", 2, "has no decoder"),
         ("convert glow", 2, "unrecognized subcommand"),
     ] {
         let (code, said) = run(MFV, line);
         assert!(code == Some(status) && said.contains(words), "{line}: {code:?} {said}");
     }
+}
+
+#[test]
+fn it_finds_a_flipped_bit() {
+    let original = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/frozen/checksums.mfv");
+    let mut bytes = std::fs::read(original).unwrap();
+    *bytes.last_mut().unwrap() ^= 0x10;
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/flipped.mfv");
+    std::fs::write(path, bytes).unwrap();
+    let output = Command::new(MFV).args(["validate", path]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.code() == Some(1) && said.contains("[checksum-mismatch]"), "{said}");
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -33,6 +33,7 @@ pub struct AssetReport<'a> {
     bytes: u64,
     seconds: f64,
     metadata: &'a RawValue,
+    checksums: bool,
     stream: Value,
     targets: Vec<String>,
     memory: Value,
@@ -47,6 +48,7 @@ impl<'a> AssetReport<'a> {
             bytes,
             seconds: seconds(timeline),
             metadata: serde_json::from_str(asset.metadata_json())?,
+            checksums: asset.has_checksums(),
             stream: json!({
                 "profile": stream.profile().to_string(),
                 "level": stream.level().to_string(),

@@ -84,6 +84,7 @@ fn describe(path: &Path, asset: &Asset, bytes: u64) -> String {
             ),
         ),
         ("level", format!("{} (needs {})", stream.level(), asset.required_level())),
+        ("checksums", if asset.has_checksums() { "CRC-32C" } else { "none" }.to_owned()),
         ("targets", list(Target::met_by(asset).map(name_of).collect())),
         ("GPU memory", format!("{total}: decoder {decoder}, surfaces {surfaces}, output {output}")),
     ];

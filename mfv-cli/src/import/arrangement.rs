@@ -7,7 +7,7 @@ use mfv_format::{AlphaMode, Layout, Rect, Size};
 use serde::Serialize;
 
 /// What told the arrangement.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     Vap,

@@ -22,6 +22,13 @@ const ALIKE: f32 = 0.4;
 /// Colour may pass alpha by this much through coding noise and a coarse mask.
 const NOISE: f32 = 0.12;
 
+/// Channels that differ by more than this are colour, not coding noise.
+const TINT: f32 = 0.15;
+/// No more than this share of what a mask shows has colour.
+const TINTED_SHARE: f32 = 0.03;
+/// Colour bleeds this many pixels into a mask beside it.
+const BLEED: u32 = 4;
+
 pub(super) struct Evidence {
     size: Size,
     frames: Vec<Frame>,
@@ -43,8 +50,12 @@ fn brightest([red, green, blue]: &[f32; 3]) -> f32 {
     red.max(*green).max(*blue)
 }
 
+fn tint(point: &[f32; 3]) -> f32 {
+    brightest(point) - point[0].min(point[1]).min(point[2])
+}
+
 fn colourfulness(points: &Points) -> f32 {
-    mean(points.iter().map(|point| brightest(point) - point[0].min(point[1]).min(point[2])))
+    mean(points.iter().map(tint))
 }
 
 /// Pearson's coefficient of how strongly each changes from point to point. NaN if one is flat.
@@ -116,6 +127,21 @@ impl Evidence {
         let mut fitting = Vec::from_iter(axes.into_iter().filter_map(judge));
         fitting.sort_by(|a, b| b.1.total_cmp(&a.1));
         fitting.into_iter().map(|(halves, _)| halves).collect()
+    }
+
+    /// Whether `area` shows colour, which no mask does.
+    pub(super) fn has_colour_in(&self, area: Rect) -> bool {
+        let inset = |length: u32| BLEED.min(length / 4);
+        let (across, down) = (inset(area.width), inset(area.height));
+        let inner = Rect::new(
+            area.x + across,
+            area.y + down,
+            area.width - 2 * across,
+            area.height - 2 * down,
+        );
+        let points = self.points(inner, inner.size());
+        let lit = points.iter().filter(|point| brightest(point) > TINT);
+        mean(lit.map(|point| f32::from(tint(point) > TINT))) > TINTED_SHARE
     }
 
     /// Premultiplied colour is black where the mask is clear, and elsewhere seldom passes it.

@@ -5,7 +5,7 @@ use std::{fs::File, ops::Range, path::Path};
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use mfv_format::{
-    AlphaMode, Boxes, ReadAt, Rect, Size,
+    AlphaMode, Boxes, METADATA_UUID, ReadAt, Rect, Size,
     limits::{MAX_FRAME_RATE, MAX_SIDE},
 };
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
@@ -15,6 +15,8 @@ use super::arrangement::{Arrangement, Origin};
 
 /// As stored and as inflated. Slots take about 100 bytes a frame each.
 const MAX_BYTES: u64 = 32 << 20;
+/// How much of a file is searched where YYEVA's text is unlikely to be.
+const GLANCE_BYTES: u64 = 1 << 20;
 const YYEVA_START: &[u8] = b"yyeffectmp4json[[";
 const YYEVA_END: &[u8] = b"]]yyeffectmp4json";
 
@@ -24,9 +26,14 @@ pub(super) struct Foreign {
     display: Size,
     colour: Rect,
     mask: Rect,
+    /// The size of the video that the rectangles were measured in.
+    video: Option<Size>,
+    frames: Option<f64>,
     pub(super) fps: Option<u32>,
     /// Places where a player would draw text or a picture of the app's.
     pub(super) slots: usize,
+    /// Whether it came from a file beside the video.
+    pub(super) is_beside: bool,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +53,11 @@ struct Info {
     a_frame: [f64; 4],
     w: Option<f64>,
     h: Option<f64>,
+    #[serde(alias = "width")]
+    video_w: Option<f64>,
+    #[serde(alias = "height")]
+    video_h: Option<f64>,
+    f: Option<f64>,
     fps: Option<f64>,
 }
 
@@ -62,6 +74,11 @@ impl Foreign {
         };
         let foreign = json.and_then(|json| Self::parse(origin, &json));
         foreign.map(Some).with_context(|| format!("the {origin} metadata is damaged"))
+    }
+
+    pub(super) fn from_json_file(file: &File) -> Result<Self> {
+        let foreign = Self::parse(Origin::Vap, &read(file, 0..file.size()?)?)?;
+        Ok(Self { is_beside: true, ..foreign })
     }
 
     fn parse(origin: Origin, json: &[u8]) -> Result<Self> {
@@ -86,13 +103,69 @@ impl Foreign {
         );
         let fps =
             info.fps.map(|fps| fps.round() as u32).filter(|fps| (1..=MAX_FRAME_RATE).contains(fps));
-        Ok(Self { origin, display, colour, mask, fps, slots: src.map_or(0, |slots| slots.len()) })
+        let video = match info.video_w.zip(info.video_h) {
+            Some((width, height)) => Some(Size::new(pixels(width)?, pixels(height)?)),
+            None => None,
+        };
+        let video = video.filter(|video| video.area() > 0);
+        let slots = src.map_or(0, |slots| slots.len());
+        Ok(Self {
+            origin,
+            display,
+            colour,
+            mask,
+            video,
+            frames: info.f,
+            fps,
+            slots,
+            is_beside: false,
+        })
     }
 
-    pub(super) fn arrangement(&self, alpha: AlphaMode) -> Arrangement {
-        let Self { origin, display, colour, mask, .. } = *self;
-        Arrangement { origin, display, colour, mask: Some(mask), alpha }
+    /// Whether it may be about this video, perhaps resized. `frames` is 0 if that is not known.
+    pub(super) fn describes(&self, picture: Size, frames: i64) -> bool {
+        let shape = |size: Size| f64::from(size.width) / f64::from(size.height);
+        self.video.is_some_and(|video| (shape(video) / shape(picture) - 1.0).abs() < 0.01)
+            && self.frames.is_none_or(|own| frames == 0 || own == frames as f64)
     }
+
+    /// The players take the rectangles as fractions of the stated video, so a resized one plays.
+    pub(super) fn arrangement(&self, picture: Size, alpha: AlphaMode) -> Arrangement {
+        let video = self.video.unwrap_or(picture);
+        let across = |x: u32| (2 * x * picture.width + video.width) / (2 * video.width);
+        let down = |y: u32| (2 * y * picture.height + video.height) / (2 * video.height);
+        let [colour, mask] = [self.colour, self.mask].map(|Rect { x, y, width, height }| {
+            Rect::new(across(x), down(y), across(x + width) - across(x), down(y + height) - down(y))
+        });
+        Arrangement { origin: self.origin, display: self.display, colour, mask: Some(mask), alpha }
+    }
+}
+
+/// Which tool's metadata a file has, whole or not. It reads little of the media.
+pub(super) fn glance(file: &File) -> Result<Option<Origin>> {
+    let (mut places, mut end) = (Vec::new(), 0);
+    for header in Boxes::top_level(file)?.map_while(Result::ok) {
+        let payload = header.payload();
+        end = payload.end;
+        match &header.kind() {
+            b"uuid" if header.extended_type() == Some(METADATA_UUID) => return Ok(None),
+            b"vapc" => return Ok(Some(Origin::Vap)),
+            b"mdat" => places.push(payload.start..end.min(payload.start + GLANCE_BYTES)),
+            _ => places.push(payload.start..end.min(payload.start + 2 * MAX_BYTES)),
+        }
+    }
+    // What is no box: another container, or a box that is cut short.
+    places.push(end..file.size()?.min(end + GLANCE_BYTES));
+    let mut kind = [0; 4];
+    if file.read_exact_at(&mut kind, end + 4).is_ok() && &kind == b"vapc" {
+        return Ok(Some(Origin::Vap));
+    }
+    for place in places {
+        if find(file, YYEVA_START, place)?.is_some() {
+            return Ok(Some(Origin::Yyeva));
+        }
+    }
+    Ok(None)
 }
 
 fn vap_json(file: &File) -> Result<Option<Vec<u8>>> {
@@ -105,9 +178,11 @@ fn vap_json(file: &File) -> Result<Option<Vec<u8>>> {
 
 /// YYEVA's players look for the marks in the whole file, so they may be anywhere.
 fn yyeva_json(file: &File) -> Result<Option<Vec<u8>>> {
-    let Some(mark) = find(file, YYEVA_START, 0)? else { return Ok(None) };
+    let size = file.size()?;
+    let Some(mark) = find(file, YYEVA_START, 0..size)? else { return Ok(None) };
     let start = mark + YYEVA_START.len() as u64;
-    let mut text = read(file, start..find(file, YYEVA_END, start)?.context("it has no end")?)?;
+    let mut text =
+        read(file, start..find(file, YYEVA_END, start..size)?.context("it has no end")?)?;
     text.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
     let packed = STANDARD_NO_PAD.decode(text).context("it is not base64")?;
     decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES as usize).map(Some).map_err(|error| {
@@ -131,11 +206,10 @@ fn read(file: &File, range: Range<u64>) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn find(file: &File, mark: &[u8], from: u64) -> Result<Option<u64>> {
+fn find(file: &File, mark: &[u8], range: Range<u64>) -> Result<Option<u64>> {
     const STEP: u64 = 1 << 20;
-    let size = file.size()?;
-    for start in (from..size).step_by(STEP as usize) {
-        let part = read(file, start..size.min(start + STEP + mark.len() as u64))?;
+    for start in range.clone().step_by(STEP as usize) {
+        let part = read(file, start..range.end.min(start + STEP + mark.len() as u64))?;
         if let Some(offset) = memchr::memmem::find(&part, mark) {
             return Ok(Some(start + offset as u64));
         }

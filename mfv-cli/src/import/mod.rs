@@ -4,21 +4,26 @@ mod arrangement;
 mod evidence;
 mod foreign;
 mod rewrap;
+mod sei;
+mod sidecar;
 mod sps;
+mod study;
+#[cfg(test)]
+mod tests;
 mod unpacked;
+mod wishes;
 
-use std::path::Path;
+use std::{fs::File, path::Path};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use mfv_format::AlphaMode;
 use num_rational::Ratio;
 
 pub use self::arrangement::{Halves, Origin};
 use self::{
-    arrangement::Arrangement,
-    evidence::Evidence,
     foreign::Foreign,
     rewrap::{Rewrapped, rewrap},
+    study::study,
 };
 use crate::{
     convert::{Job, Prepared, convert_source, with_source},
@@ -26,8 +31,8 @@ use crate::{
     notices::Notices,
     progress::Progress,
     publish::{Staged, write_sound},
-    settings::{ClipOptions, Settings, SourceAlpha, name_of},
-    source::{Matrix, Scrutiny, Source, Timing, VAP_AS_PLAIN_VIDEO, as_f64},
+    settings::{ClipOptions, Settings, SourceAlpha},
+    source::{Scrutiny, Source, Timing, VAP_AS_PLAIN_VIDEO, as_f64},
     terminal::counted,
 };
 
@@ -44,6 +49,29 @@ pub struct Imported {
     pub obstacle: Option<String>,
 }
 
+/// The tool that packed a file, even if its metadata is damaged. It reads little of the media.
+pub fn packed_by(path: &Path) -> Option<Origin> {
+    let file = path.is_file().then(|| File::open(path))?.ok()?;
+    foreign::glance(&file).ok()?.or_else(|| sidecar::find(path).map(|(_, foreign)| foreign.origin))
+}
+
+/// Imports a file that [`packed_by`] knows, with every option that `convert` would take.
+pub fn import_clip(
+    job: &Job,
+    settings: &Settings,
+    progress: &dyn Progress,
+    notices: &mut Notices,
+) -> Result<Prepared> {
+    let request = Request { job: Job { ..*job }, halves: None, mask: None };
+    let Imported { prepared, origin, obstacle } = import(&request, settings, progress, notices)?;
+    notices.note(match obstacle {
+        Some(obstacle) => format!("imported from {origin}, and re-encoded: {obstacle}"),
+        None => format!("imported from {origin} with its pictures untouched, so no encoder ran"),
+    });
+    Ok(prepared)
+}
+
+/// The stream is kept if it can be played, and has what `settings` ask for.
 pub fn import(
     request: &Request,
     settings: &Settings,
@@ -69,47 +97,68 @@ pub fn import(
         notices.warnings.retain(|warning| warning != VAP_AS_PLAIN_VIDEO);
         let options = pace(&mut source, foreign.as_ref(), notices);
         let clip = Clip::new(source, &options, notices)?;
-        let inputs =
-            [clip.source.files(), &Vec::from_iter(request.mask.map(Path::to_owned))].concat();
-        let sound = request.job.sound.map(|path| Staged::new(path, &inputs)).transpose()?;
-        match (&sound, &clip.source.facts.streams) {
-            (Some(sound), _) => write_sound(&clip, sound.file(), progress)?,
-            (None, Some(streams)) if streams.audio.is_some() => {
-                notices.warn("the sound is dropped, as an asset has none. --audio saves it")
-            }
-            _ => {}
+        let (origin, job) = (arrangement.origin, &request.job);
+        let has_sound = clip.source.facts.streams.as_ref().is_some_and(|it| it.audio.is_some());
+        if has_sound && job.sound.is_none() {
+            notices.warn("the sound is dropped, as an asset has none. --audio saves it");
         }
-        let (origin, job) = (arrangement.origin, Job { sound: None, ..request.job });
         let obstacle = match request.mask {
             Some(_) => "the mask is a video of its own".to_owned(),
-            None => match rewrap(&clip, &arrangement, job.output, progress, notices)? {
+            None => match rewrap(&clip, &arrangement, &settings, job.output, progress, notices)? {
                 Rewrapped::Done(prepared) => {
-                    return Ok(Imported {
-                        prepared: Prepared { sound, ..*prepared },
-                        origin,
-                        obstacle: None,
-                    });
+                    let sound =
+                        job.sound.map(|path| save_sound(&clip, path, progress)).transpose()?;
+                    let prepared = Prepared { sound, ..*prepared };
+                    return Ok(Imported { prepared, origin, obstacle: None });
                 }
                 Rewrapped::Impossible(obstacle) => obstacle,
             },
         };
         let mask = request.mask.map(|path| open_mask(path, &clip, notices)).transpose()?;
-        let source = unpacked::source(clip, mask, arrangement);
-        let prepared = convert_source(source, &job, &settings, progress, notices)?;
-        Ok(Imported { prepared: Prepared { sound, ..prepared }, origin, obstacle: Some(obstacle) })
+        let mut source = unpacked::source(clip, mask, arrangement);
+        // Sound that is dropped has had its warning.
+        source.facts.streams.take_if(|_| job.sound.is_none());
+        let settings = with_alpha_stated(&settings, arrangement.alpha);
+        let prepared = convert_source(source, job, &settings, progress, notices)?;
+        Ok(Imported { prepared, origin, obstacle: Some(obstacle) })
     });
     notices.extend(found);
     imported
 }
 
+fn save_sound(clip: &Clip, path: &Path, progress: &dyn Progress) -> Result<Staged> {
+    let sound = Staged::new(path, clip.source.files())?;
+    write_sound(clip, sound.file(), progress)?;
+    Ok(sound)
+}
+
+/// What the unpacked colour means is settled, so no later stage may judge it again.
+fn with_alpha_stated(settings: &Settings, alpha: AlphaMode) -> Settings {
+    let mut settings = settings.clone();
+    settings.clip.source.source_alpha = Some(match alpha {
+        AlphaMode::Opaque => SourceAlpha::None,
+        AlphaMode::Premultiplied => SourceAlpha::Premultiplied,
+        _ => SourceAlpha::Straight,
+    });
+    settings
+}
+
 fn read_foreign(request: &Request, notices: &mut Notices) -> Result<Option<Foreign>> {
-    let foreign = match Foreign::read(request.job.source) {
-        Err(error) if request.halves.is_some() || request.mask.is_some() => {
+    let is_told = request.halves.is_some() || request.mask.is_some();
+    let mut foreign = match Foreign::read(request.job.source) {
+        Err(error) if is_told => {
             notices.warn(format!("{error:#}; it is ignored"));
             None
         }
         foreign => foreign.map_err(|error| anyhow::anyhow!("{error:#}. Export the file again"))?,
     };
+    if foreign.is_none()
+        && !is_told
+        && let Some((name, beside)) = sidecar::find(request.job.source)
+    {
+        notices.note(format!("the video has no metadata; taking the layout from {name}"));
+        foreign = Some(beside);
+    }
     let Some(Foreign { origin, slots, .. }) = foreign else { return Ok(None) };
     ensure!(request.mask.is_none(), "this {origin} file has a mask of its own. Leave out --mask");
     if request.halves.is_some() {
@@ -121,81 +170,6 @@ fn read_foreign(request: &Request, notices: &mut Notices) -> Result<Option<Forei
         notices.warn(format!("dropped {slots}; the game must draw that content itself"));
     }
     Ok(foreign)
-}
-
-/// Where colour and mask are and what they mean, and the matrix to read the source with.
-fn study(
-    source: Source,
-    request: &Request,
-    foreign: Option<&Foreign>,
-    settings: &Settings,
-    progress: &dyn Progress,
-    notices: &mut Notices,
-) -> Result<(Arrangement, Option<Matrix>)> {
-    let (options, coding) = (&settings.clip.source, source.facts.color.coding);
-    let guessed_matrix =
-        coding.filter(|coding| coding.is_matrix_guessed).map(|coding| coding.matrix);
-    let stated_alpha = options.source_alpha.map(AlphaMode::from);
-    let has_own_alpha = source.facts.alpha != AlphaMode::Opaque;
-    let clip = Clip::new(source, &ClipOptions::default(), &mut Notices::default())?;
-    let size = clip.display_size();
-    if let Some(foreign) = foreign {
-        let origin = foreign.origin;
-        if guessed_matrix.is_some() {
-            notices.note(format!(
-                "the colour matrix is untagged; {origin} uses bt601 (--source-matrix)"
-            ));
-        }
-        let arrangement = foreign.arrangement(stated_alpha.unwrap_or(AlphaMode::Premultiplied));
-        arrangement
-            .layout(size)
-            .with_context(|| format!("the {origin} metadata does not fit the video"))?;
-        return Ok((arrangement, guessed_matrix.map(|_| Matrix::Bt601).or(options.source_matrix)));
-    }
-
-    let colour = Evidence::of(&clip, progress)?;
-    let seen = if request.mask.is_none() { colour.halves() } else { Vec::new() };
-    let suggestion = Vec::from_iter(seen.iter().copied().map(name_of)).join(" or ");
-    let mut arrangement = match (request.halves, request.mask) {
-        (Some(halves), _) => halves.arrangement(size)?,
-        (_, Some(_)) => Arrangement::separate(size),
-        _ if has_own_alpha => {
-            bail!("this has an alpha channel, so it is not packed. Use `mfv convert`")
-        }
-        _ if seen.is_empty() => bail!(
-            "the file does not say where its mask is, and neither half looks like one. Give --layout \
-             or --mask, or for a plain video use `mfv convert`"
-        ),
-        _ => bail!(
-            "the file does not say where its mask is. The pixels suggest --layout {suggestion}"
-        ),
-    };
-    if !seen.is_empty() && request.halves.is_some_and(|given| !seen.contains(&given)) {
-        notices.warn(format!("the pixels suggest --layout {suggestion} instead"));
-    }
-    arrangement.alpha = match stated_alpha {
-        Some(stated) => stated,
-        None => {
-            let mask = request.mask.map(|path| {
-                let mask = open_mask(path, &clip, &mut Notices::default())?;
-                Evidence::of(&mask, progress)
-                    .with_context(|| format!("the mask {}", path.display()))
-            });
-            let (alpha, why) = colour.alpha(mask.transpose()?.as_ref(), &arrangement);
-            notices.note(format!("guessing {alpha} colour, as {why} (--source-alpha)"));
-            alpha
-        }
-    };
-    let matrix = guessed_matrix.map(|by_size| {
-        let judged = colour.matrix(arrangement.colour);
-        let (matrix, why) = judged.map_or((by_size, "the size"), |matrix| (matrix, "the colours"));
-        let name = name_of(matrix);
-        notices.note(format!(
-            "the colour matrix is untagged; guessing {name} from {why} (--source-matrix)"
-        ));
-        matrix
-    });
-    Ok((arrangement, matrix.or(options.source_matrix)))
 }
 
 /// VAP's and YYEVA's players go by the rate in the metadata, which is a whole number.

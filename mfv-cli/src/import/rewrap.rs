@@ -1,15 +1,17 @@
 //! The same H.264 samples in a new container, with the headers made true.
 
-use std::{fs::File, io::BufWriter, io::Write, path::Path};
+use std::{fs::File, io::BufWriter, io::Write, ops::Range as Span, path::Path};
 
 use anyhow::{Context, Result, anyhow};
 use image::metadata::Orientation;
-use mfv_format::{Asset, Color, ColorMatrix, ColorRange, Level, Metadata, TimeBase};
+use mfv_format::{Asset, Color, ColorMatrix, ColorRange, ErrorKind, Level, Metadata, TimeBase};
 use serde_json::json;
 
 use super::{
     arrangement::Arrangement,
+    sei,
     sps::{self, Configuration},
+    wishes,
 };
 use crate::{
     convert::Prepared,
@@ -18,7 +20,9 @@ use crate::{
     notices::Notices,
     progress::{Interrupted, Progress},
     publish::{CANNOT_WRITE, NO_ROOM, Staged},
+    settings::Settings,
     source::{Facts, Matrix, NeedsCloserLook, Primaries, Range, Timing, Transfer, as_f64},
+    terminal::counted,
     verify::verify,
 };
 
@@ -33,11 +37,14 @@ struct Packets {
     /// Each one's frame, in decode order.
     frames: Vec<i64>,
     repeats_sps: bool,
+    /// Counted as if the packets lay end to end.
+    broken_sei: Vec<Span<u64>>,
 }
 
 pub(super) fn rewrap(
     clip: &Clip,
     arrangement: &Arrangement,
+    settings: &Settings,
     target: &Path,
     progress: &dyn Progress,
     notices: &mut Notices,
@@ -48,6 +55,9 @@ pub(super) fn rewrap(
         Ok(color) => color,
         Err(obstacle) => return impossible(&obstacle),
     };
+    if let Some(wish) = wishes::unmet_by_clip(settings, clip, arrangement)? {
+        return impossible(&wish);
+    }
     let streams = facts.streams.as_ref().context("the video has no stream")?;
     let open = || {
         let mut demuxer = Demuxer::open(&clip.source.path)?;
@@ -76,13 +86,18 @@ pub(super) fn rewrap(
     };
     let mp4 = tempfile::tempfile().context(NO_ROOM)?;
     let time_base = packets.copy(open()?, &track, &mp4)?;
+    sei::blank(&mp4, &packets.broken_sei).context(NO_ROOM)?;
 
     let record = json!({"version": env!("CARGO_PKG_VERSION"), "imported": arrangement.origin});
     let metadata = Metadata::new(arrangement.layout(facts.size)?, timeline, time_base, color)?
+        .with_markers(wishes::markers(settings))?
         .with_extension("mfv", &record)?;
     let output = Staged::new(target, clip.source.files())?;
     let mut writer = BufWriter::new(output.file());
     match mfv_format::inject(&mp4, &metadata, &mut writer) {
+        Err(error) if error.kind() == ErrorKind::ChangingParameters => {
+            return impossible("its H.264 parameter sets change midway, which a seek would miss");
+        }
         Err(error) if error.io_error().is_none() => return impossible(&error.to_string()),
         outcome => outcome.context(CANNOT_WRITE)?,
     }
@@ -91,8 +106,8 @@ pub(super) fn rewrap(
     let asset = Asset::open(output.file())?;
     let (old, new) = (Level::from_idc(configuration.level_idc()), asset.stream().level());
     let old = old.filter(|_| asset.stream().configuration_record() != track.configuration);
-    if old.is_some() && packets.repeats_sps {
-        sps::copy_level_into_samples(output.file(), &asset).context(CANNOT_WRITE)?;
+    if let Some(wish) = wishes::unmet_by_asset(settings, &asset, output.file().metadata()?.len())? {
+        return impossible(&wish);
     }
     let asset = match verify(output.file(), progress) {
         Err(error) if error.is::<Interrupted>() => return Err(error),
@@ -105,6 +120,10 @@ pub(super) fn rewrap(
     }
     if tagged.is_some_and(|tagged| tagged != original) {
         notices.note(format!("wrote the colour tags: {}, {} range", color.matrix, color.range));
+    }
+    if !packets.broken_sei.is_empty() {
+        let units = counted(packets.broken_sei.len(), "broken SEI unit");
+        notices.note(format!("blanked {units}, which no picture depends on"));
     }
     if *streams.start.numer() != 0 {
         notices.note(format!("the first frame was at {:.3} s; moved to 0", as_f64(streams.start)));
@@ -146,13 +165,20 @@ impl Packets {
     /// `None` unless every packet is shown, at a time of its own.
     fn of(mut demuxer: Demuxer, configuration: &Configuration) -> Result<Option<Self>> {
         let (mut times, mut repeats_sps) = (Vec::new(), false);
+        let (mut broken_sei, mut start) = (Vec::new(), 0);
         while let Some(packet) = next_packet(&mut demuxer)? {
             let Some(time) = packet.shown_at().filter(|_| !packet.is_hidden()) else {
                 return Ok(None);
             };
             times.push(time);
-            repeats_sps |=
-                sps::copies_in(packet.data(), configuration.nal_length_size()).next().is_some();
+            for place in sps::units_in(packet.data(), configuration.nal_length_size()) {
+                let unit = &packet.data()[place.clone()];
+                repeats_sps |= sps::is_sps(unit);
+                if sei::is_broken(unit) {
+                    broken_sei.push(start + place.start as u64..start + place.end as u64);
+                }
+            }
+            start += packet.data().len() as u64;
         }
         let mut sorted = times.clone();
         sorted.sort_unstable();
@@ -161,7 +187,7 @@ impl Packets {
             .iter()
             .map(|time| sorted.partition_point(|earlier| earlier < time) as i64)
             .collect();
-        Ok((sorted.len() == times.len()).then_some(Self { frames, repeats_sps }))
+        Ok((sorted.len() == times.len()).then_some(Self { frames, repeats_sps, broken_sei }))
     }
 
     /// Only the order of the old times is kept, which also drops their rounding and a late start.

@@ -1,12 +1,7 @@
 //! Mending H.264's sequence parameter sets without touching a coded picture.
 
-use std::{
-    fs::File,
-    io::{Seek, SeekFrom, Write},
-    ops::Range,
-};
+use std::ops::Range;
 
-use anyhow::Result;
 use h264_reader::{
     nal::{
         NalHeader, WritableNal,
@@ -14,7 +9,7 @@ use h264_reader::{
     },
     rbsp::{BitReader, decode_nal},
 };
-use mfv_format::{Asset, Color, ColorMatrix, ColorRange, Level, ReadAt};
+use mfv_format::{Color, ColorMatrix, ColorRange, Level};
 
 const SPS: u8 = 7;
 /// Code points of ITU-T H.273.
@@ -88,35 +83,20 @@ fn tagged_sps(nal: &[u8], color: Color) -> Option<Vec<u8>> {
     Some(sps.to_vec_with_header(header))
 }
 
-/// Where a sample repeats an SPS. Ends early at bad framing, which the format's checks name.
-pub(super) fn copies_in(sample: &[u8], length_size: usize) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn is_sps(unit: &[u8]) -> bool {
+    unit[0] & 0x1f == SPS
+}
+
+/// Where a sample's NAL units are. Ends early at bad framing, which the format's checks name.
+pub(super) fn units_in(sample: &[u8], length_size: usize) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
-    let units = std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         let length = sample
             .get(at..at + length_size)?
             .iter()
             .fold(0, |length, &byte| length << 8 | usize::from(byte));
         let unit = at + length_size..(at + length_size).checked_add(length)?;
-        at = sample.get(unit.clone()).map(|_| unit.end)?;
+        at = sample.get(unit.clone()).filter(|unit| !unit.is_empty()).map(|_| unit.end)?;
         Some(unit)
-    });
-    units.filter(|unit| unit.len() > 3 && sample[unit.start] & 0x1f == SPS)
-}
-
-/// Gives each SPS among the samples the level that the one in the header has.
-pub(super) fn copy_level_into_samples(mut file: &File, asset: &Asset) -> Result<()> {
-    let stream = asset.stream();
-    // The constraint flags share in spelling level 1b.
-    let Some(level) = stream.sequence_parameter_sets().next().and_then(|sps| sps.get(2..4)) else {
-        return Ok(());
-    };
-    for sample in asset.samples().in_decode_order() {
-        let mut bytes = vec![0; sample.size as usize];
-        file.read_exact_at(&mut bytes, sample.offset)?;
-        for unit in copies_in(&bytes, stream.nal_length_size()) {
-            file.seek(SeekFrom::Start(sample.offset + unit.start as u64 + 2))?;
-            file.write_all(level)?;
-        }
-    }
-    Ok(())
+    })
 }

@@ -24,8 +24,16 @@ struct Unpacked {
 }
 
 pub(super) fn source(colour: Clip, mask: Option<Clip>, arrangement: Arrangement) -> Source {
+    let facts = facts(&colour, &arrangement);
+    let clips = [&colour].into_iter().chain(&mask);
+    let files = clips.flat_map(|clip| clip.source.files()).cloned().collect();
+    Source::derived(facts, Unpacked { colour, mask, arrangement, files })
+}
+
+/// The streams are still the colour's file's, so that its sound is cut as the pictures are.
+pub(super) fn facts(colour: &Clip, arrangement: &Arrangement) -> Facts {
     let (frames, rate) = (colour.timeline().frame_count() as usize, colour.timeline().rate());
-    let facts = Facts {
+    Facts {
         size: arrangement.display,
         pixel_aspect: Ratio::from(1),
         orientation: Orientation::NoTransforms,
@@ -37,12 +45,8 @@ pub(super) fn source(colour: Clip, mask: Option<Clip>, arrangement: Arrangement)
             rate: Ratio::new(rate.numerator().into(), rate.denominator().into()),
         },
         damage: None,
-        streams: None,
         ..colour.source.facts.clone()
-    };
-    let clips = [&colour].into_iter().chain(&mask);
-    let files = clips.flat_map(|clip| clip.source.files()).cloned().collect();
-    Source::derived(facts, Unpacked { colour, mask, arrangement, files })
+    }
 }
 
 /// Gives each frame of a clip as often as it is shown.

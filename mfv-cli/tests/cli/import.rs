@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     real_clips::{clips, entries},
     shown::Shown,
-    studio::{Studio, assert_near, number_card},
+    studio::{Ran, Studio, assert_near, number_card},
 };
 
 const FRAMES: u32 = 6;
@@ -90,11 +90,8 @@ fn assert_says(report: &Value, key: &str, words: &str) {
 fn hashes(studio: &Studio, file: &str, options: &str) -> Vec<String> {
     let mut ffmpeg = studio.command("ffmpeg");
     ffmpeg.args(["-v", "error", "-nostdin", "-i", file, "-map", "0:v", "-fps_mode", "passthrough"]);
-    let listing = crate::studio::Ran::of(
-        ffmpeg.args(options.split_whitespace()).args(["-f", "framemd5", "-"]),
-    )
-    .ok()
-    .out;
+    let listing =
+        Ran::of(ffmpeg.args(options.split_whitespace()).args(["-f", "framemd5", "-"])).ok().out;
     let lines = listing.lines().filter(|line| !line.starts_with('#'));
     let hashes =
         Vec::from_iter(lines.map(|line| line.split(',').nth(5).unwrap().trim().to_owned()));
@@ -194,12 +191,11 @@ fn each_layout_is_suggested_and_read_with_its_alpha_judged() {
         assert_eq!(report["asset"]["metadata"]["alpha_rect"], json!(places[1]));
     }
     assert!(!studio.path("in.mfv").exists());
-    let line = "import in.mp4 --layout alpha-top --source-alpha premultiplied";
     studio
-        .mfv(line)
-        .ok()
-        .says("suggest --layout alpha-bottom instead")
-        .says("160x65 premultiplied");
+        .mfv("import in.mp4 --layout alpha-top")
+        .fails(1, "it is not a mask. The pixels suggest --layout alpha-bottom instead");
+    let line = "import in.mp4 --layout alpha-bottom --source-alpha premultiplied";
+    studio.mfv(line).ok().says("160x65 premultiplied");
     studio
         .mfv("import in.mp4 --layout alpha-bottom --source-alpha none")
         .ok()
@@ -237,6 +233,10 @@ fn saturated_colours_tell_the_matrix_and_grey_artwork_its_layout() {
     }
     film(&|_, alpha| [alpha / 2; 3], "256:128");
     studio.mfv("import in.mp4").fails(1, "suggest --layout alpha-right");
+    studio
+        .mfv("import in.mp4 --layout alpha-left")
+        .ok()
+        .says("suggest --layout alpha-right instead");
     studio.ffmpeg(&format!("-f lavfi -i testsrc=d=0.2:s=160x128 {H264} plain.mp4"));
     studio.mfv("import plain.mp4").fails(1, "neither half looks like one");
 }
@@ -266,6 +266,104 @@ fn what_cannot_be_rewrapped_is_re_encoded_and_says_why() {
         assert_says(&report, "reason", reason);
         assert_eq!(report["asset"]["metadata"]["avg_frame_rate"], json!([25, 1]));
     }
+}
+
+#[test]
+fn i_frames_that_are_no_idr_are_rewrapped_as_ordinary_frames() {
+    let studio = like_vap();
+    // With one reference frame, FFmpeg calls every I-frame a key frame.
+    let line = format!("{H264} -x264-params ref=1:bframes=0:min-keyint=50:scenecut=2000");
+    encode(&studio, &line, b"vapc", VAP);
+    let mut probe = studio.command("ffprobe");
+    probe.args("-v error -show_entries packet=flags -of csv=p=0 in.mp4".split(' '));
+    assert_eq!(Ran::of(&mut probe).ok().out.matches('K').count(), FRAMES as usize);
+    let report = import(&studio, "in.mp4", "rewrapped");
+    assert_eq!(report["asset"]["stream"]["key_frames"], json!([0]));
+    assert_untouched(&studio, "in.mp4");
+}
+
+#[test]
+fn the_rectangles_of_a_resized_video_are_fractions_of_its_stated_size() {
+    let studio = like_vap();
+    let vap = VAP.replace(r#""v":2"#, r#""videoW":176,"videoH":112"#);
+    let descript = br#"{"descript":{"width":176,"height":112,"rgbFrame":[4,4,160,64],"alphaFrame":[4,76,80,32]}}"#;
+    for (kind, payload) in [(b"vapc", vap), (b"free", yyeva(descript))] {
+        encode(&studio, &format!("{H264} -vf scale=264:168"), kind, payload);
+        let metadata = &import(&studio, "in.mp4", "rewrapped")["asset"]["metadata"];
+        assert_eq!(metadata["display_size"], json!([160, 64]));
+        assert_eq!(metadata["alpha_rect"], json!([6, 114, 120, 48]));
+    }
+}
+
+#[test]
+fn a_vap_video_that_lost_its_box_goes_by_its_own_json_and_no_other() {
+    let studio = like_vap();
+    encode(&studio, H264, b"free", "");
+    studio.mfv("import in.mp4 --layout alpha-right").fails(1, "it is not a mask");
+    let json = VAP.replace(r#""v":2"#, r#""f":6,"videoW":176,"videoH":112"#);
+    studio.write("vapc.json", json.replace(r#""f":6"#, r#""f":7"#));
+    studio.mfv("import in.mp4").fails(1, "does not say where its mask is");
+    let swapped =
+        json.replace("rgbFrame", "was").replace("aFrame", "rgbFrame").replace("was", "aFrame");
+    studio.write("vapc.json", swapped);
+    studio.mfv("import in.mp4").fails(1, "it is another video's");
+    for name in ["vapc.json", "in.json"] {
+        studio.write(name, &json);
+        assert_says(&import(&studio, "in.mp4", "rewrapped"), "notes", name);
+    }
+}
+
+/// The NAL units of the packed frames in `range`, with an IDR every second frame.
+fn units(studio: &Studio, range: &str, options: &str) -> Vec<Vec<u8>> {
+    let line = format!("-vf trim={range},setpts=PTS-STARTPTS {H264} -g 2 -bf 0 {options}");
+    studio.ffmpeg(&format!("-framerate 25 -i p/%d.png {line} part.h264"));
+    let bytes = studio.read("part.h264");
+    let starts = Vec::from_iter(memchr::memmem::find_iter(&bytes, &[0, 0, 1]).chain([bytes.len()]));
+    starts.windows(2).map(|pair| bytes[pair[0]..pair[1]].to_vec()).collect()
+}
+
+fn wrap(studio: &Studio, units: &[Vec<u8>]) {
+    studio.write("whole.h264", units.concat());
+    studio.ffmpeg("-r 25 -i whole.h264 -c copy in.mp4");
+    let size = VAP.len() as u32 + 8;
+    studio.edit("in.mp4", |bytes| {
+        bytes.extend([&size.to_be_bytes(), b"vapc", VAP.as_bytes()].concat())
+    });
+}
+
+#[test]
+fn parameter_sets_that_change_are_kept_only_if_each_key_frame_repeats_them() {
+    let studio = like_vap();
+    // Another PPS, and then sets with new numbers.
+    for change in ["chroma-qp-offset=9", "sps-id=1"] {
+        let (first, mut second) = (
+            units(&studio, "end_frame=2", ""),
+            units(&studio, "start_frame=2", &format!("-x264-params {change}")),
+        );
+        wrap(&studio, &[&first[..], &second].concat());
+        import(&studio, "in.mp4", "rewrapped");
+
+        let mut sets = 0;
+        second.retain(|unit| {
+            let is_set = matches!(unit[3] & 0x1f, 7 | 8);
+            sets += u32::from(is_set);
+            !is_set || sets <= 2
+        });
+        wrap(&studio, &[first, second].concat());
+        assert_says(&import(&studio, "in.mp4", "re-encoded"), "reason", "parameter sets change");
+    }
+}
+
+#[test]
+fn a_broken_sei_is_blanked_and_the_pictures_kept() {
+    let studio = like_vap();
+    let mut units = units(&studio, "start_frame=0", "");
+    // User data that claims 99 bytes.
+    units.insert(units.len() - 1, [&[0, 0, 1, 6, 5, 99][..], &[7; 20], &[0x80]].concat());
+    wrap(&studio, &units);
+    assert_says(&import(&studio, "in.mp4", "rewrapped"), "notes", "blanked 1 broken SEI unit");
+    assert_eq!(hashes(&studio, "out.mfv", ""), hashes(&studio, "in.mp4", ""));
+    studio.ffmpeg("-xerror -err_detect explode -i out.mfv -f null -");
 }
 
 #[test]
@@ -316,9 +414,8 @@ fn damaged_metadata_or_samples_are_refused_and_inflating_is_bounded() {
 fn every_real_packed_video_imports_validates_and_plays() {
     let Some(clips) = clips() else { return };
     let studio = Studio::new();
-    for (path, entry) in
-        entries(&clips, "packed/").iter().filter(|(path, _)| path.ends_with(".mp4"))
-    {
+    let all = ["packed/", "gifts/vapx"].map(|prefix| entries(&clips, prefix)).concat();
+    for (path, entry) in all.iter().filter(|(path, _)| path.ends_with(".mp4")) {
         let name = entry["path"].as_str().unwrap();
         let layout = [
             ("alphaplayer/", "alpha-left"),
@@ -350,5 +447,20 @@ fn every_real_packed_video_imports_validates_and_plays() {
             let scores = studio.mfv_with(["compare", &art, "out.mfv", "--json"]).ok().json();
             assert!(scores["psnr"].as_f64().unwrap() > 32.0, "{}", scores["psnr"]);
         }
+    }
+}
+
+/// An import is rewrapped only if the portable decoder and FFmpeg agree on every frame.
+#[test]
+fn the_portable_decoder_is_exact_on_real_conformance_streams() {
+    let Some(clips) = clips() else { return };
+    let studio = Studio::new();
+    for (path, _) in entries(&clips, "h264/") {
+        studio.write("in.h264", std::fs::read(path).unwrap());
+        studio.ffmpeg("-r 25 -i in.h264 -c copy in.mp4");
+        studio
+            .mfv("import in.mp4 --layout alpha-bottom --source-alpha none")
+            .ok()
+            .says("rewrapped");
     }
 }

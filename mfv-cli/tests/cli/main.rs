@@ -3,6 +3,7 @@
 mod alpha;
 mod animations;
 mod build;
+mod checksums;
 mod color;
 mod compare;
 mod damage;

@@ -38,9 +38,12 @@ impl From<mfv_format::Error> for Finding {
                 "Make an asset with `mfv convert` or `mfv import`; renaming a file is not enough"
             }
             ErrorKind::UnsupportedVersion => "Update mfv",
-            ErrorKind::BoxOverrun | ErrorKind::SampleOverrun | ErrorKind::MalformedSample => {
-                RESTORE
-            }
+            ErrorKind::BoxOverrun
+            | ErrorKind::SampleOverrun
+            | ErrorKind::MalformedSample
+            | ErrorKind::ChecksumMismatch
+            | ErrorKind::MissingChecksums => RESTORE,
+            ErrorKind::ChangingParameters => "Import its source again",
             _ => "Convert its source again",
         };
         let location = error.offset().map(|_| error.location().to_owned());

@@ -1,0 +1,108 @@
+//! The first look at a packed video: what its metadata, the options and its pixels say of it.
+
+use anyhow::{Context, Result, bail, ensure};
+use mfv_format::AlphaMode;
+
+use super::{Request, arrangement::Arrangement, evidence::Evidence, foreign::Foreign, open_mask};
+use crate::{
+    normalize::Clip,
+    notices::Notices,
+    progress::Progress,
+    settings::{ClipOptions, Settings, name_of},
+    source::{Matrix, Source},
+};
+
+/// Where colour and mask are and what they mean, and the matrix to read the source with.
+pub(super) fn study(
+    source: Source,
+    request: &Request,
+    foreign: Option<&Foreign>,
+    settings: &Settings,
+    progress: &dyn Progress,
+    notices: &mut Notices,
+) -> Result<(Arrangement, Option<Matrix>)> {
+    let (options, coding) = (&settings.clip.source, source.facts.color.coding);
+    let guessed_matrix =
+        coding.filter(|coding| coding.is_matrix_guessed).map(|coding| coding.matrix);
+    let stated_alpha = options.source_alpha.map(AlphaMode::from);
+    let has_own_alpha = source.facts.alpha != AlphaMode::Opaque;
+    let clip = Clip::new(source, &ClipOptions::default(), &mut Notices::default())?;
+    let size = clip.display_size();
+    if let Some(foreign) = foreign {
+        let origin = foreign.origin;
+        if guessed_matrix.is_some() {
+            notices.note(format!(
+                "the colour matrix is untagged; {origin} uses bt601 (--source-matrix)"
+            ));
+        }
+        let arrangement =
+            foreign.arrangement(size, stated_alpha.unwrap_or(AlphaMode::Premultiplied));
+        arrangement
+            .layout(size)
+            .with_context(|| format!("the {origin} metadata does not fit the video"))?;
+        if let Some(mask) = arrangement.mask.filter(|_| foreign.is_beside) {
+            ensure!(
+                !Evidence::of(&clip, progress)?.has_colour_in(mask),
+                "the JSON beside it puts the mask where there is colour, so it is another video's. \
+                 Put this video's own vapc.json there, or give --layout"
+            );
+        }
+        return Ok((arrangement, guessed_matrix.map(|_| Matrix::Bt601).or(options.source_matrix)));
+    }
+
+    let colour = Evidence::of(&clip, progress)?;
+    let seen = if request.mask.is_none() { colour.halves() } else { Vec::new() };
+    let suggestion = Vec::from_iter(seen.iter().copied().map(name_of)).join(" or ");
+    let mut arrangement = match (request.halves, request.mask) {
+        (Some(halves), _) => halves.arrangement(size)?,
+        (_, Some(_)) => Arrangement::separate(size),
+        _ if has_own_alpha => {
+            bail!("this has an alpha channel, so it is not packed. Use `mfv convert`")
+        }
+        _ if seen.is_empty() => bail!(
+            "the file does not say where its mask is, and neither half looks like one. Give --layout \
+             or --mask, put a VAP video's own vapc.json beside it, or for a plain video use `mfv convert`"
+        ),
+        _ => bail!(
+            "the file does not say where its mask is. The pixels suggest --layout {suggestion}"
+        ),
+    };
+    let mask = arrangement.mask.filter(|_| stated_alpha != Some(AlphaMode::Opaque));
+    if mask.is_some_and(|mask| colour.has_colour_in(mask)) {
+        let advice = match seen.is_empty() {
+            true => {
+                "If this is a VAP video that lost its metadata, put its vapc.json beside it and \
+                     leave out --layout"
+                    .to_owned()
+            }
+            false => format!("The pixels suggest --layout {suggestion} instead"),
+        };
+        bail!("the half that --layout names has colour, so it is not a mask. {advice}");
+    }
+    if !seen.is_empty() && request.halves.is_some_and(|given| !seen.contains(&given)) {
+        notices.warn(format!("the pixels suggest --layout {suggestion} instead"));
+    }
+    arrangement.alpha = match stated_alpha {
+        Some(stated) => stated,
+        None => {
+            let mask = request.mask.map(|path| {
+                let mask = open_mask(path, &clip, &mut Notices::default())?;
+                Evidence::of(&mask, progress)
+                    .with_context(|| format!("the mask {}", path.display()))
+            });
+            let (alpha, why) = colour.alpha(mask.transpose()?.as_ref(), &arrangement);
+            notices.note(format!("guessing {alpha} colour, as {why} (--source-alpha)"));
+            alpha
+        }
+    };
+    let matrix = guessed_matrix.map(|by_size| {
+        let judged = colour.matrix(arrangement.colour);
+        let (matrix, why) = judged.map_or((by_size, "the size"), |matrix| (matrix, "the colours"));
+        let name = name_of(matrix);
+        notices.note(format!(
+            "the colour matrix is untagged; guessing {name} from {why} (--source-matrix)"
+        ));
+        matrix
+    });
+    Ok((arrangement, matrix.or(options.source_matrix)))
+}
