@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     convert::{Job, convert},
+    import::{import_clip, packed_by, sidecars_of},
     lfs::is_lfs_pointer,
     notices::Notices,
     progress::Progress,
@@ -106,8 +107,13 @@ impl<'a> Builder<'a> {
 
     /// Frames count by their bytes, order and kind, not by their names.
     fn read(&self, task: &Task) -> Result<Reading> {
-        let files = files_of(&task.source)?;
+        let mut files = files_of(&task.source)?;
         let is_sequence = files[0] != task.source;
+        // A packed video may take its layout from a file beside it.
+        let sidecars = Vec::from_iter(sidecars_of(&task.source).filter(|_| !is_sequence));
+        if !sidecars.is_empty() && packed_by(&task.source).is_some() {
+            files.extend(sidecars);
+        }
         let hash = |file: &PathBuf| {
             self.hashes.of(file).with_context(|| match is_sequence {
                 true => format!("cannot read {}", file.display()),
@@ -147,7 +153,8 @@ impl<'a> Builder<'a> {
             None => {
                 let sound = targets.get(1).map(PathBuf::as_path);
                 let job = Job { source: &task.source, output: &targets[0], sound };
-                let prepared = convert(&job, &task.recipe.settings, progress, notices)?;
+                let make = if packed_by(&task.source).is_some() { import_clip } else { convert };
+                let prepared = make(&job, &task.recipe.settings, progress, notices)?;
                 // Else the receipt, and the cache for everyone, would vouch for the wrong bytes.
                 ensure!(
                     self.read(task).is_ok_and(|after| after.inputs == reading.inputs),

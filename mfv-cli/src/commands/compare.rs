@@ -9,6 +9,7 @@ use crate::{
     compare::{compare, write_page},
     convert::with_source,
     encode::RECORD_KEY,
+    import::check_is_not_packed,
     normalize::{Clip, Look},
     notices::Notices,
     publish::{Guard, Kind, Staged},
@@ -44,7 +45,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let (file, asset) = open_asset(&arguments.file)?;
     let recorded = recorded_options(&asset, &arguments.source);
     let options = Options { clip: arguments.clip.clone(), ..Options::default() };
-    let options = options.over(Options { clip: recorded.unwrap_or_default(), ..Options::default() });
+    let options =
+        options.over(Options { clip: recorded.unwrap_or_default(), ..Options::default() });
     let settings = Settings::resolve(&options).map_err(WrongUsage::because)?;
     let (source_name, asset_name) = (arguments.source.display(), arguments.file.display());
     let guard = Guard::new([&arguments.source, &arguments.file], arguments.force);
@@ -55,6 +57,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     terminal.catch_interrupts();
     let (comparison, page) =
         with_source(&arguments.source, &settings, &mut notices, |source, notices| {
+            check_is_not_packed(&arguments.source)?;
             let page = arguments.html.as_ref().map(|path| Staged::new(path, &[])).transpose()?;
             let progress = terminal.progress(&arguments.file);
             let mut clip = matching_clip(source, &asset, &settings, notices)?;

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     convert::{Converted, Job, convert},
+    import::check_is_not_packed,
     notices::Notices,
     progress::Interrupted,
     publish::{Guard, Kind, first_clash},
@@ -71,6 +72,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         let is_bystander = is_refused && claimed.is_ok();
         let converted = claimed.and_then(|()| {
             ensure!(!is_refused, "not converted, since another output was refused");
+            check_is_not_packed(source)?;
             let prepared = convert(job, &settings, &terminal.progress(source), &mut notices)?;
             claim(&guard, job)?;
             prepared.publish()

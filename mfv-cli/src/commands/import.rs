@@ -81,6 +81,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         job: Job { source, output, sound: arguments.audio.as_deref() },
         halves: arguments.layout,
         mask: arguments.mask.as_deref(),
+        // `--crf` says how to re-encode, and is no reason to.
+        wishes: &Settings::resolve(&Options::default())?,
     };
     let guard = Guard::new([source].into_iter().chain(&arguments.mask), arguments.force);
     claim(&guard, &request.job)?;

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     analyze::Analysis,
     convert::{checked_clip, with_source},
+    import::check_is_not_packed,
     normalize::Clip,
     notices::Notices,
     settings::{Options, Settings, name_of},
@@ -37,6 +38,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let settings = Settings::resolve(&arguments.options).map_err(WrongUsage::because)?;
     let (path, mut notices) = (&arguments.source, Notices::default());
     let (clip, layout) = with_source(path, &settings, &mut notices, |source, notices| {
+        check_is_not_packed(path)?;
         let progress = terminal.progress(path);
         let clip = checked_clip(source, &settings, &progress, notices)?;
         let analysis = Analysis::of(&clip, &settings, true, &progress, notices)?;

@@ -99,10 +99,15 @@ impl Muxer {
 
 /// The muxer passes on the system's own errors, among others.
 fn write_fault(error: ffmpeg_next::Error) -> anyhow::Error {
-    use ffmpeg_next::{Error::Other, error::{EINVAL, ENOSPC}};
+    use ffmpeg_next::{
+        Error::Other,
+        error::{EINVAL, ENOSPC},
+    };
     match error {
         Other { errno: ENOSPC } => cannot_write_temporary(io::ErrorKind::StorageFull.into()),
-        Other { errno } if cfg!(unix) && errno != EINVAL => cannot_write_temporary(io::Error::from_raw_os_error(errno)),
+        Other { errno } if cfg!(unix) && errno != EINVAL => {
+            cannot_write_temporary(io::Error::from_raw_os_error(errno))
+        }
         error => anyhow!("the frames cannot be put into an MP4 ({error})"),
     }
 }

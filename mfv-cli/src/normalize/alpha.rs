@@ -148,7 +148,8 @@ impl Case {
             }
         }
         let [(0..FAINT_BANDS, faint_alpha, faint), _, _, ..] = means[..] else { return false };
-        let Some(&(_, alpha, distance)) = means.iter().find(|it| it.1 >= apart * faint_alpha) else {
+        let Some(&(_, alpha, distance)) = means.iter().find(|it| it.1 >= apart * faint_alpha)
+        else {
             return false;
         };
         let (growth, alpha_growth) = (distance / faint, alpha / faint_alpha);

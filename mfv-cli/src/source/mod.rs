@@ -39,9 +39,6 @@ use crate::{
     settings::{SourceAlpha, SourceOptions},
 };
 
-pub const VAP_AS_PLAIN_VIDEO: &str =
-    "this is a VAP file, so its mask becomes part of an opaque picture. Use `mfv import`";
-
 pub type Pictures<'a> = Box<dyn Iterator<Item = Result<Picture>> + 'a>;
 
 /// How far a container's own account of its frames is believed.
@@ -233,7 +230,7 @@ fn open_file(
     ensure!(metadata.len() > 0, "the file is empty. Copy or export it again");
     let file = File::open(path).context("cannot open the file")?;
     ensure!(!is_lfs_pointer(&file), "this is a Git LFS pointer, not the clip. Run `git lfs pull`");
-    check_is_not_packed(&file, notices)?;
+    check_is_no_asset(&file)?;
     check_is_no_archive(&file)?;
     if let Some(animation) = animation::Animation::open(path, options, notices)? {
         return Ok(animation.with_reader(Reader::Animation));
@@ -268,17 +265,12 @@ fn check_is_no_archive(file: &File) -> Result<()> {
     Ok(())
 }
 
-/// Read as a plain video, a packed file would lose its alpha and show its mask.
-fn check_is_not_packed(file: &File, notices: &mut Notices) -> Result<()> {
-    for header in Boxes::top_level(file)?.map_while(Result::ok).take(64) {
-        ensure!(
-            header.extended_type() != Some(METADATA_UUID),
-            "this is already an MFV asset. Convert the artwork that it was made from"
-        );
-        if &header.kind() == b"vapc" {
-            notices.warn(VAP_AS_PLAIN_VIDEO);
-        }
-    }
+fn check_is_no_asset(file: &File) -> Result<()> {
+    let mut boxes = Boxes::top_level(file)?.map_while(Result::ok).take(64);
+    ensure!(
+        boxes.all(|header| header.extended_type() != Some(METADATA_UUID)),
+        "this is already an MFV asset. Convert the artwork that it was made from"
+    );
     Ok(())
 }
 

@@ -94,7 +94,9 @@ fn leaving_out_the_perceptual_scores_changes_no_other() {
 fn the_source_is_cut_and_read_as_the_asset_records() {
     let studio = Studio::new();
     studio.film(20, "50", "-c:v qtrle a.mov");
-    let psnr = |line: &str| studio.mfv(&format!("compare {line} out.mfv --json")).ok().json()["psnr"].as_f64();
+    let psnr = |line: &str| {
+        studio.mfv(&format!("compare {line} out.mfv --json")).ok().json()["psnr"].as_f64()
+    };
     for (source, options) in [
         ("n", "--fps 60 --max-fps 20 --start 0.1 --source-alpha none"),
         ("a.mov", "--crop 64,0,96,64 --end 9f --max-fps 20"),

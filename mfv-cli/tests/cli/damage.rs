@@ -163,8 +163,10 @@ fn playlists_and_references_reach_no_server_and_no_other_file() {
 #[test]
 fn a_damaged_picture_in_an_asset_is_found_by_deep_validation() {
     let studio = Studio::new();
-    let shown = studio.convert("@glow");
-    let sample = shown.asset.samples().in_decode_order()[7];
+    // An asset without checksums, in which only decoding finds it.
+    let old = std::fs::read(format!("{}/v1/glow.mfv", crate::studio::FIXTURES)).unwrap();
+    let sample = mfv_format::Asset::open(&old).unwrap().samples().in_decode_order()[7];
+    studio.write("out.mfv", old);
     studio.edit("out.mfv", |bytes| {
         bytes[sample.offset as usize + 20..][..sample.size as usize - 20].fill(0);
     });

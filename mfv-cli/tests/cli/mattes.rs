@@ -164,10 +164,13 @@ fn loss_neither_fakes_a_matte_on_a_dark_outline_nor_hides_one() {
     for (matte, meaning) in [(None, "straight"), (Some(0), "premultiplied")] {
         for frame in 0..4 {
             let star = image::open(format!("{FIXTURES}/star/star_{:02}.png", 3 * frame)).unwrap();
-            let image = changed(star.into_rgba8(), |pixel| matte.map_or(pixel, |it| matted(pixel, it)));
+            let image =
+                changed(star.into_rgba8(), |pixel| matte.map_or(pixel, |it| matted(pixel, it)));
             studio.save(format!("f/{frame}.png"), &image);
         }
-        studio.ffmpeg("-i f/%d.png -c:v libvpx-vp9 -deadline realtime -cpu-used 6 -pix_fmt yuva420p a.webm");
+        studio.ffmpeg(
+            "-i f/%d.png -c:v libvpx-vp9 -deadline realtime -cpu-used 6 -pix_fmt yuva420p a.webm",
+        );
         assert_eq!(studio.probe("a.webm")["source"]["alpha"], meaning);
     }
 }

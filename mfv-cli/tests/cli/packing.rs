@@ -135,7 +135,7 @@ fn the_file_is_a_plain_tagged_mp4_with_its_headers_first() {
     let bytes = studio.read("out.mfv");
     let kinds: Vec<_> =
         Boxes::top_level(&bytes).unwrap().map(|header| header.unwrap().kind()).collect();
-    assert_eq!(kinds, [*b"ftyp", *b"uuid", *b"moov", *b"mdat"]);
+    assert_eq!(kinds, [*b"ftyp", *b"uuid", *b"moov", *b"uuid", *b"mdat"]);
     assert!(bytes[position_of(&bytes, b"colrnclx") + 8..].starts_with(&[0, 1, 0, 1, 0, 1, 0]));
     // Without the container, only the stream's own tags are left to read.
     studio.ffmpeg("-i out.mfv -c copy bare.h264");

@@ -14,6 +14,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::{Facts, Queue, Shared, Still};
 use crate::{
     convert::with_source,
+    import::check_is_not_packed,
     normalize::{Clip, Frames, Look},
     notices::Notices,
     play::{Decoding, Options, sound::Track},
@@ -36,6 +37,7 @@ pub(super) fn spawn(path: &Path, options: &Options, shared: Arc<Shared>) -> Resu
         let is_second_try = Cell::new(false);
         let play = |mut source: Source, notices: &mut Notices| {
             let decoder = choose_decoder(&mut source, decoding, is_second_try.replace(true))?;
+            notices.warnings.extend(check_is_not_packed(&path).err().map(|it| it.to_string()));
             let mut clip = Clip::new(source, &settings.clip, notices)?;
             clip.settle_alpha(Look::Glance, &Unwatched, notices)?;
             announce(&clip, decoder, notices, &shared);
