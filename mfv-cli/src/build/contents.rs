@@ -74,7 +74,9 @@ impl Contents {
             let has_other_clips = !videos.is_empty()
                 || !animations.is_empty()
                 || loose.len() > 1 && loose.iter().any(is_gif)
-                || !loose.iter().any(is_namesake) && has_clips_below();
+                || (loose.len() > 1 || is_preview(loose[0]))
+                    && !loose.iter().any(is_namesake)
+                    && has_clips_below();
             contents.is_clip = !has_other_clips;
             for name in loose.into_iter().filter(|_| has_other_clips) {
                 // What cannot be read may be a damaged animation, which must fail and not vanish.
@@ -135,10 +137,12 @@ pub(super) fn is_video(name: &OsStr) -> bool {
     has_extension(name, VIDEOS) && !name.as_encoded_bytes().starts_with(b".")
 }
 
-/// `preview.png`, `Thumb_2.jpg` and the like.
+/// `preview.png`, `boom_Thumb_2.jpg` and the like.
 pub(super) fn is_preview(name: &OsStr) -> bool {
-    let letters = String::from_iter(stem_of(name).chars().filter(|letter| letter.is_alphabetic()));
-    has_extension(name, PICTURES) && PREVIEW_NAMES.contains(&&*letters)
+    let stem = stem_of(name);
+    let last_word =
+        stem.rsplit(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty());
+    has_extension(name, PICTURES) && last_word.is_some_and(|word| PREVIEW_NAMES.contains(&word))
 }
 
 /// The images, grouped by what is left of their names without the numbers.

@@ -149,7 +149,7 @@ impl Glob {
     }
 }
 
-/// Whether a folder is missing, or has nothing at any depth but litter, hidden files and files of
+/// Whether a folder is missing, or has nothing at any depth but litter, previews, hidden files and files of
 /// no kind, such as the `NOT_MOUNTED` that people leave in a mount point.
 pub(super) fn is_bare(folder: &Path) -> bool {
     let Ok(entries) = folder.read_dir() else { return !folder.is_file() };
@@ -158,7 +158,9 @@ pub(super) fn is_bare(folder: &Path) -> bool {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             is_bare(&path)
         } else {
-            has_extension(&path, LITTER) || path.extension().is_none() && !path.is_dir()
+            has_extension(&path, LITTER)
+                || is_preview(&entry.file_name())
+                || path.extension().is_none() && !path.is_dir()
         }
     })
 }

@@ -96,7 +96,9 @@ impl Decoder {
         let mut options = Dictionary::new();
         options.set("threads", &threads.to_string());
         // FFV1 tells of a bad checksum only in the log, which is watched on this thread alone.
-        options.set("thread_type", if id == codec::Id::FFV1 { "slice" } else { "frame+slice" });
+        // With frame threads, MPEG-4's decoder aborts the process on a last frame that is cut.
+        let by_slices = matches!(id, codec::Id::FFV1 | codec::Id::MPEG4);
+        options.set("thread_type", if by_slices { "slice" } else { "frame+slice" });
         // The TIFF decoder would take any tag that it does not know for damage.
         options
             .set("err_detect", if id == codec::Id::TIFF { "crccheck" } else { "crccheck+explode" });

@@ -226,9 +226,13 @@ impl Demuxer {
             .collect()
     }
 
-    pub fn audio_streams(&self) -> impl Iterator<Item = usize> {
-        let streams = self.input.streams();
-        streams.filter(|it| it.parameters().medium() == media::Type::Audio).map(|it| it.index())
+    pub fn first_audio_stream(&self) -> Option<usize> {
+        let mut streams = self.input.streams();
+        Some(streams.find(|stream| stream.parameters().medium() == media::Type::Audio)?.index())
+    }
+
+    pub fn stream_count(&self) -> usize {
+        self.input.nb_streams() as usize
     }
 
     /// When a packet ends on the container's clock; 0 if it has no time.

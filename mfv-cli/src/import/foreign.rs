@@ -122,10 +122,16 @@ impl Foreign {
         })
     }
 
+    /// Whether it states a video of another shape than this.
+    pub(super) fn is_of_another_shape(&self, picture: Size) -> bool {
+        let shape = |size: Size| f64::from(size.width) / f64::from(size.height);
+        self.video.is_some_and(|video| (shape(video) / shape(picture) - 1.0).abs() >= 0.01)
+    }
+
     /// Whether it may be about this video, perhaps resized. `frames` is 0 if that is not known.
     pub(super) fn describes(&self, picture: Size, frames: i64) -> bool {
-        let shape = |size: Size| f64::from(size.width) / f64::from(size.height);
-        self.video.is_some_and(|video| (shape(video) / shape(picture) - 1.0).abs() < 0.01)
+        self.video.is_some()
+            && !self.is_of_another_shape(picture)
             && self.frames.is_none_or(|own| frames == 0 || own == frames as f64)
     }
 

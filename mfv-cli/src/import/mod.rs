@@ -30,6 +30,7 @@ use self::{
 };
 use crate::{
     convert::{Job, Prepared, convert_source, with_source},
+    ffmpeg::Demuxer,
     normalize::Clip,
     notices::Notices,
     progress::Progress,
@@ -57,7 +58,20 @@ pub struct Imported {
 /// The tool that packed a file, even if its metadata is damaged. It reads little of the media.
 pub fn packed_by(path: &Path) -> Option<Origin> {
     let file = path.is_file().then(|| File::open(path))?.ok()?;
-    foreign::glance(&file).ok()?.or_else(|| sidecar::find(path).map(|(_, foreign)| foreign.origin))
+    match foreign::glance(&file).ok()? {
+        Some(Origin::Yyeva) if is_unpacked_copy(path) => None,
+        Some(origin) => Some(origin),
+        None => sidecar::find(path).map(|(_, foreign)| foreign.origin),
+    }
+}
+
+/// YYEVA's text is a tag, which FFmpeg copies into whatever is made from such a file.
+fn is_unpacked_copy(path: &Path) -> bool {
+    let tracks = Demuxer::open(path).map(|demuxer| demuxer.video_tracks()).unwrap_or_default();
+    let foreign = Foreign::read(path).ok().flatten();
+    tracks.first().is_some_and(|track| {
+        track.flags_alpha || foreign.is_some_and(|it| it.is_of_another_shape(track.size))
+    })
 }
 
 /// Read as a plain video, a packed file would lose its alpha and show its mask.

@@ -3,7 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 use mfv_format::AlphaMode;
 
-use super::{Request, arrangement::Arrangement, evidence::Evidence, foreign::Foreign, open_mask};
+use super::{
+    Request,
+    arrangement::{Arrangement, Origin},
+    evidence::Evidence,
+    foreign::Foreign,
+    open_mask,
+};
 use crate::{
     normalize::Clip,
     notices::Notices,
@@ -30,6 +36,10 @@ pub(super) fn study(
     let size = clip.display_size();
     if let Some(foreign) = foreign {
         let origin = foreign.origin;
+        ensure!(
+            !has_own_alpha,
+            "this has an alpha channel, so it is not packed. Use `mfv convert`"
+        );
         if guessed_matrix.is_some() {
             notices.note(format!(
                 "the colour matrix is untagged; {origin} uses bt601 (--source-matrix)"
@@ -40,6 +50,13 @@ pub(super) fn study(
         arrangement
             .layout(size)
             .with_context(|| format!("the {origin} metadata does not fit the video"))?;
+        if let Some(mask) = arrangement.mask.filter(|_| foreign.is_of_another_shape(size)) {
+            ensure!(
+                origin == Origin::Vap && !Evidence::of(&clip, progress)?.has_colour_in(mask),
+                "the {origin} metadata does not fit the video, which has another shape. For a plain \
+                 video use `mfv convert`"
+            );
+        }
         if let Some(mask) = arrangement.mask.filter(|_| foreign.is_beside) {
             ensure!(
                 !Evidence::of(&clip, progress)?.has_colour_in(mask),

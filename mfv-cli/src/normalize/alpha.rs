@@ -4,6 +4,8 @@
 //! colour nearly always breaks that bound somewhere. Dark or pale artwork may keep it by chance, so
 //! a matte is believed only if the colour also fades into it as alpha falls to 0.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use mfv_format::AlphaMode;
 
@@ -20,8 +22,6 @@ const LOSSY_RGB: [&str; 5] = ["dds", "dxv", "hap", "jpegxl", "webp"];
 const BANDS: usize = 16;
 /// The pixels that make a band count.
 const BAND_PIXELS: u64 = 4;
-/// Fading must be seen in one of the lowest this many bands.
-const FAINT_BANDS: usize = 3;
 /// How far the mean colour of a band may pass its mean alpha.
 const ROUNDING: f64 = 2.0 / 255.0;
 /// Loss and subsampling smear colour over about this many pixels.
@@ -109,7 +109,7 @@ pub(super) fn settle(
         say("matted with white", "since the colour fades to white with it in every frame");
         source.alpha_claim = AlphaClaim::WhiteMatte;
         return Ok(Some(Repair::RemoveWhite));
-    } else if evidence.has_gaps {
+    } else if evidence.has_gaps && look == Look::Whole {
         say("straight", "the format's convention");
     }
     Ok(None)
@@ -136,26 +136,30 @@ impl Case {
         self.bands.iter().map(|band| band.pixels).sum()
     }
 
-    /// Whether the colour fades into the matte: faint pixels are much nearer to it than others.
+    /// The mean alpha and the mean distance over some bands, if they have enough pixels.
+    fn means(&self, bands: Range<usize>) -> Option<(f64, f64)> {
+        let sum = |of: fn(&Band) -> f64| self.bands[bands.clone()].iter().map(of).sum::<f64>();
+        let pixels = sum(|band| band.pixels as f64);
+        (pixels >= BAND_PIXELS as f64)
+            .then(|| (sum(|band| band.alpha) / pixels, sum(|band| band.distance) / pixels))
+    }
+
+    /// Whether the colour fades into the matte in step with alpha.
     fn is_shown(&self, is_lossy: bool) -> bool {
-        // With loss, the faintest band is mostly noise, and blur makes any edge fade a little.
-        let (first_band, apart) = if is_lossy { (1, 3.0) } else { (0, 2.0) };
-        let mut means = Vec::new();
-        for (index, band) in self.bands.iter().enumerate().skip(first_band) {
-            if band.pixels >= BAND_PIXELS {
-                let pixels = band.pixels as f64;
-                means.push((index, band.alpha / pixels, band.distance / pixels));
-            }
-        }
-        let [(0..FAINT_BANDS, faint_alpha, faint), _, _, ..] = means[..] else { return false };
-        let Some(&(_, alpha, distance)) = means.iter().find(|it| it.1 >= apart * faint_alpha)
-        else {
-            return false;
-        };
+        // The faintest band is rough, and with loss it is mostly noise.
+        let very_faint = self.means(0..1).zip(self.means(1..3)).filter(|_| !is_lossy);
+        let pair = self.means(1..3).zip(self.means(3..7)).or(very_faint);
+        let Some(((faint_alpha, faint), (alpha, distance))) = pair else { return false };
+        let filled = self.bands.iter().filter(|band| band.pixels >= BAND_PIXELS).count();
         let (growth, alpha_growth) = (distance / faint, alpha / faint_alpha);
+        // A straight glow over dark smoke darkens faster than its alpha falls. A bright edge of
+        // many colours may seem to.
+        let is_too_fast = growth > 1.35 * alpha_growth && faint < faint_alpha / 2.0;
         !self.is_refuted
+            && filled >= 3
             && faint <= faint_alpha + ROUNDING
-            && ((alpha_growth / 3.0).max(1.5)..=3.0 * alpha_growth).contains(&growth)
+            && growth >= (alpha_growth / 2.0).max(1.4)
+            && !is_too_fast
     }
 }
 

@@ -84,7 +84,7 @@ impl Schedule {
         let own_rate = match (timing, options.fps) {
             (Timing::Constant { rate, .. }, _) => *rate,
             (_, Some(rate)) => rate,
-            _ => Ratio::from(IMAGE_RATE).min(options.max_fps.unwrap_or(IMAGE_RATE.into())),
+            _ => Ratio::from(IMAGE_RATE),
         };
         if matches!(timing, Timing::Untimed { frames: 2.. }) && options.fps.is_none() {
             notices.note(format!(

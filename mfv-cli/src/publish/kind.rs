@@ -141,19 +141,29 @@ impl Kind {
 pub fn is_damaged_asset(file: &File) -> bool {
     let Ok(start) = start_of(file) else { return false };
     let kinds = Vec::from_iter(top_level(file).map(|header| header.kind()));
-    let is_movie = kinds.contains(b"moov") && kinds.contains(b"mdat") && !kinds.contains(b"uuid");
-    let signatures: [&[u8]; 8] = [
-        b"\x89PNG",
-        b"GIF8",
+    let is_nearly_ours = |header: mfv_format::BoxHeader| {
+        let same = |own: [u8; 16]| own.iter().zip(METADATA_UUID).filter(|(a, b)| *a == b).count();
+        header.extended_type().is_some_and(|own| same(own) >= 8)
+    };
+    let is_movie =
+        kinds.contains(b"moov") && kinds.contains(b"mdat") && !top_level(file).any(is_nearly_ours);
+    let is_transport_stream = (0..3).all(|packet| start.get(188 * packet) == Some(&0x47));
+    let signatures: [&[u8]; 9] = [
         b"RIFF",
-        b"\xff\xd8\xff",
         b"\x1a\x45\xdf\xa3",
         b"8BPS",
         b"OggS",
         b"PK\x03\x04",
+        b"FLV\x01",
+        b"\x30\x26\xb2\x75",
+        b"\x06\x0e\x2b\x34",
+        b"%PDF",
     ];
-    let is_other = is_movie || signatures.iter().any(|signature| start.starts_with(signature));
-    !is_other || holds(&start, &METADATA_UUID)
+    let is_other = is_movie
+        || is_transport_stream
+        || image::guess_format(&start).is_ok()
+        || signatures.iter().any(|signature| start.starts_with(signature));
+    !is_other || holds(&start, &METADATA_UUID) || holds(&start, b"\"encoded_size\"")
 }
 
 fn top_level(file: &File) -> impl Iterator<Item = mfv_format::BoxHeader> {

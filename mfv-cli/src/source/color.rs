@@ -47,6 +47,11 @@ impl ColorTags {
     pub const UNTAGGED: Self = Self { matrix: 2, transfer: 2, primaries: 2, is_full_range: None };
     pub const LINEAR: Self = Self { transfer: 8, ..Self::UNTAGGED };
 
+    /// Whether they ask for no other curve or primaries than SDR video's.
+    pub fn is_plain(self) -> bool {
+        !matches!(self.transfer, 8 | 16 | 18) && !matches!(self.primaries, 9 | 11 | 12)
+    }
+
     /// These tags, with `other` wherever they say nothing.
     pub fn or(self, other: Self) -> Self {
         let pick = |own: u8, other: u8| if matches!(own, 0 | 2 | 3) { other } else { own };

@@ -23,10 +23,18 @@ pub(super) fn read_headers(path: &Path) -> Result<Reader<BufReader<File>>> {
     Ok(decoder.read_info().map_err(|cause| Damage::at(0, cause))?)
 }
 
-/// The first of `cICP`, `iCCP`, `sRGB`, and `gAMA` with `cHRM` (PNG, third edition, 4.3).
 pub(super) fn colors(path: &Path) -> Result<(ColorTags, Option<Space>)> {
-    let reader = read_headers(path)?;
-    let info = reader.info();
+    colors_of(read_headers(path)?.info())
+}
+
+/// Of a PNG that is a frame of a video.
+pub(super) fn space_of_frame(bytes: &[u8]) -> Option<Space> {
+    let reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().ok()?;
+    colors_of(reader.info()).ok()?.1
+}
+
+/// The first of `cICP`, `iCCP`, `sRGB`, and `gAMA` with `cHRM` (PNG, third edition, 4.3).
+fn colors_of(info: &png::Info) -> Result<(ColorTags, Option<Space>)> {
     if let Some(points) = info.coding_independent_code_points {
         ensure!(
             points.is_video_full_range_image,

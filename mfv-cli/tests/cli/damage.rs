@@ -86,6 +86,15 @@ fn a_cut_in_a_container_that_ends_quietly_is_still_told() {
 }
 
 #[test]
+fn an_mpeg4_frame_that_is_cut_in_two_is_an_error() {
+    let studio = Studio::new();
+    studio.ffmpeg("-f lavfi -i testsrc=s=64x48:d=2 a.nut");
+    let (start, size) = packets(&studio, "a.nut")[36];
+    studio.edit("a.nut", |bytes| bytes.truncate(start + size / 2));
+    studio.refuses("a.nut", "damaged or cut short");
+}
+
+#[test]
 fn a_corrupt_frame_is_named() {
     let studio = Studio::new();
     for (codec, name) in

@@ -70,7 +70,8 @@ fn stills_beside_clips_are_strays() {
         ("fx/a.mov fx/poster.jpg fx/IMG_1234.png", "fx/a.mov"),
         ("fx/a.mov fx/preview1.png fx/preview2.png", "fx/a.mov"),
         ("fx/a1.mov fx/a2.mov fx/a1.png fx/a2.png", "fx/a1.mov fx/a2.mov"),
-        ("fx/sheet.png fx/a/0.png fx/a/1.png", "fx/a"),
+        ("fx/preview.png fx/a/0.png fx/a/1.png", "fx/a"),
+        ("fx/a1.mov fx/a1_preview.png fx/a2_preview.png", "fx/a1.mov"),
         ("a.mov preview.png logo.png", "a.mov logo.png"),
     ] {
         assert_eq!(sources(&with_files(files)), clips, "{files}");
@@ -86,6 +87,7 @@ fn frames_and_lone_stills_stay_what_they_were() {
         ("fx/0.gif fx/1.gif", "fx"),
         ("fx/0.webp fx/1.webp", "fx"),
         ("logo/final.png logo/old/v1.png", "logo logo/old"),
+        ("button/idle.png button/glow/0.png button/glow/1.png", "button button/glow"),
         ("logo/final.gif", "logo"),
         ("fx/a.mov fx/title.psd", "fx/a.mov fx/title.psd"),
         ("preview.png", "preview.png"),

@@ -99,6 +99,8 @@ fn every_kind_of_still_makes_a_sequence() {
     for folder in ["dds", "psd", "png"] {
         assert_shows(&studio.convert(folder), &frames);
     }
+    studio.write("png/2.psd", psd(&squares(2), &[], true));
+    studio.refuses("png", "2.psd");
     if studio.can_encode("libjxl") {
         studio.write("jxl/notes.txt", "");
         studio.ffmpeg("-i png/%d.png -c:v libjxl -distance 0 jxl/%d.jxl");

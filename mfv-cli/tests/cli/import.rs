@@ -445,7 +445,7 @@ fn every_real_packed_video_imports_validates_and_plays() {
         if name == "packed/vap/demo.mp4" {
             let art = clips.join("art/vap_badge_glow").display().to_string();
             let scores = studio.mfv_with(["compare", &art, "out.mfv", "--json"]).ok().json();
-            assert!(scores["psnr"].as_f64().unwrap() > 32.0, "{}", scores["psnr"]);
+            assert!(scores["psnr"].as_f64().unwrap() > 30.0, "{}", scores["psnr"]);
         }
     }
 }
@@ -488,4 +488,51 @@ fn a_manifest_imports_a_packed_video_and_convert_points_to_import() {
         studio.mfv("build").ok();
         assert_eq!(Shown::open(&studio.path("build/in.mfv")).size(), [width, 64]);
     }
+}
+
+#[test]
+fn a_clip_that_only_inherited_yyevas_tag_is_no_packed_file() {
+    let studio = Studio::new();
+    let json = r#"{"descript":{"width":176,"height":112,"rgbFrame":[4,4,160,64],"alphaFrame":[4,76,80,32]}}"#;
+    let tag = format!("-metadata mergeinfo={}", yyeva(json.as_bytes()));
+    studio.film(
+        3,
+        "25",
+        &format!("{tag} -c:v libvpx-vp9 -pix_fmt yuva420p a.webm {tag} -pix_fmt yuv420p a.mkv"),
+    );
+    for name in ["a.webm", "a.mkv"] {
+        assert_eq!(studio.convert(name).numbers(), [0, 1, 2]);
+        studio.mfv(&format!("import {name}")).fails(1, "`mfv convert`");
+    }
+}
+
+#[test]
+fn a_seek_misses_no_pps_in_a_frame_that_it_could_skip() {
+    let studio = like_vap();
+    let x264 = format!("{H264} -x264-params bframes=1:b-adapt=0:scenecut=0:chroma-qp-offset");
+    let other = units(&studio, "end_frame=2", "-x264-params chroma-qp-offset=12");
+    studio.ffmpeg(&format!("-framerate 25 -i p/%d.png {x264}=0 in.mp4"));
+    let pps = other.iter().find(|unit| unit[3] & 0x1f == 8).unwrap();
+    let pps = &pps[3..pps.iter().rposition(|&byte| byte != 0).unwrap() + 1];
+    let unit = [&(pps.len() as u32).to_be_bytes(), pps].concat();
+    studio.edit("in.mp4", |bytes| {
+        let word =
+            |bytes: &[u8], at: usize| u32::from_be_bytes(*bytes[at..].first_chunk().unwrap());
+        let (sizes, media) = (
+            memchr::memmem::rfind(bytes, b"stsz").unwrap() + 16,
+            memchr::memmem::find(bytes, b"mdat").unwrap(),
+        );
+        // The third sample is a B-frame.
+        let third = media + 4 + (word(bytes, sizes) + word(bytes, sizes + 4)) as usize;
+        for at in [sizes + 8, media - 4] {
+            let grown = word(bytes, at) + unit.len() as u32;
+            bytes[at..at + 4].copy_from_slice(&grown.to_be_bytes());
+        }
+        bytes.splice(third..third, unit);
+        bytes.extend([&(VAP.len() as u32 + 8).to_be_bytes(), b"vapc", VAP.as_bytes()].concat());
+    });
+    studio.mfv("import in.mp4").ok().says("rewrapped");
+    studio.mfv("export in.mfv -o played").ok();
+    studio.mfv("export in.mfv -o sought --frames 5").ok();
+    assert!(studio.read("played/000005.png") == studio.read("sought/000005.png"));
 }

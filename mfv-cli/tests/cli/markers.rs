@@ -32,6 +32,7 @@ fn a_divided_rate_takes_every_nth_frame_from_the_first() {
     studio.film(13, "60", "-c:v qtrle a.mov");
     assert_eq!(studio.convert("a.mov --max-fps 20").numbers(), [0, 3, 6, 9, 12]);
     assert_eq!(studio.convert("a.mov --max-fps 15").numbers(), [0, 4, 8, 12]);
+    assert_eq!(studio.convert("n --max-fps 10").numbers(), [0, 3, 6, 9, 12]);
     assert_eq!(studio.convert("a.mov --fps 20").numbers(), [0, 3, 6, 9]);
     assert_eq!(studio.convert("a.mov --fps 25").numbers(), [0, 2, 5, 7, 10]);
 

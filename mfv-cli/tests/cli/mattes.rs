@@ -55,7 +55,22 @@ fn straight_artwork_that_only_resembles_a_matte_stays_straight() {
         let alpha = cover(x, y, 30.0, 25.0);
         Rgba([(alpha * 200.0) as u8, (alpha * 200.0) as u8, 255, (alpha * 255.0) as u8])
     });
-    for image in [panel_over_shadow, blue_glow_with_white_core, disc([0; 3]), disc([255; 3])] {
+    let glow_over_smoke = RgbaImage::from_fn(WIDTH, HEIGHT, |x, y| {
+        let alpha = cover(x, y, 30.0, 25.0);
+        Rgba([
+            (alpha.powf(1.6) * 255.0) as u8,
+            (alpha.powf(1.6) * 140.0) as u8,
+            0,
+            (alpha * 255.0) as u8,
+        ])
+    });
+    for image in [
+        glow_over_smoke,
+        panel_over_shadow,
+        blue_glow_with_white_core,
+        disc([0; 3]),
+        disc([255; 3]),
+    ] {
         let image = changed(image, |pixel| if pixel[3] == 0 { [0; 4] } else { pixel });
         studio.save("a.png", &image);
         studio.ffmpeg("-i a.png -c:v libvpx-vp9 -pix_fmt yuva420p -crf 20 a.webm");

@@ -21,7 +21,7 @@ fn with_clips() -> Studio {
 fn every_output_spares_a_foreign_file_and_replaces_an_empty_one_or_its_own() {
     let studio = with_clips();
     studio.mfv("convert a.mov").ok();
-    studio.ffmpeg("-i a.mov -c:v libx264 -pix_fmt yuv420p -c:a aac packed.mp4");
+    studio.ffmpeg("-i a.mov -vf hue=s=0 -c:v libx264 -pix_fmt yuv420p -c:a aac packed.mp4");
     let import = "import packed.mp4 --layout alpha-right";
     for (line, output) in [
         ("convert a.mov -o out", "out"),
@@ -234,4 +234,15 @@ fn a_killed_runs_files_are_cleared_and_a_running_ones_are_not() {
     studio.mfv("convert art/a.png -o out").ok();
     assert_eq!(left.map(|name| studio.path(name).exists()), [false; 4]);
     assert!(studio.path("cache/.mfv-staged-active").exists());
+}
+
+#[test]
+fn a_build_spares_a_film_under_an_assets_name_even_if_it_has_a_uuid_box() {
+    let studio = with_clips();
+    studio.write("mfv.toml", "[[clip]]\nsource = 'a.mov'\n");
+    studio.ffmpeg("-i a.mov -an -c:v libx264 film.mp4");
+    let film = [&studio.read("film.mp4")[..], b"\0\0\0\x18uuidsomebody's  XMP."].concat();
+    studio.write("build/a.mfv", &film);
+    studio.mfv("build").fails(1, "is in the way");
+    assert!(studio.read("build/a.mfv") == film);
 }

@@ -100,7 +100,10 @@ fn png_gamma_and_primaries_are_followed() {
     let flat = RgbaImage::from_pixel(WIDTH, HEIGHT, image::Rgba([55, 128, 200, 255]));
     for (gamma, wanted) in [(100_000_u32, [128, 188, 229, 255]), (55_556, [71, 146, 210, 255])] {
         studio.write("a.png", png_with(&flat, &[(b"gAMA", &gamma.to_be_bytes())]));
-        assert_near(studio.convert("a.png").pixel(0, 40, 30), wanted, 3);
+        studio.ffmpeg("-i a.png -c copy a.mov");
+        for name in ["a.png", "a.mov"] {
+            assert_near(studio.convert(name).pixel(0, 40, 30), wanted, 3);
+        }
     }
     let points =
         [31_270_u32, 32_900, 68_000, 32_000, 26_500, 69_000, 15_000, 6_000].map(u32::to_be_bytes);

@@ -15,7 +15,7 @@ fn without_encoder_numbers(test: impl FnOnce()) {
     let mut settings = insta::Settings::clone_current();
     settings.add_filter(r#"("(?:bytes|bit_rate)": )\d+"#, "$1[number]");
     settings.add_filter(r"mfv: [\d.]+ KiB", "mfv: [size]");
-    settings.add_filter(env!("CARGO_PKG_VERSION"), "[version]");
+    settings.add_filter(&env!("CARGO_PKG_VERSION").replace('.', r"\."), "[version]");
     settings.bind(test);
 }
 

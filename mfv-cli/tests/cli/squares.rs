@@ -165,7 +165,10 @@ pub fn tiff(pages: &[Page]) -> Vec<u8> {
         let mut fields = Vec::from_iter(
             page.tags.iter().map(|(tag, values)| (*tag, 3_u16, values.len(), shorts(values))),
         );
-        fields.extend([(273, 4, page.strips.len(), offsets), (279, 4, page.strips.len(), lengths)]);
+        let is_tiled = page.tags.iter().any(|(tag, _)| *tag == 322);
+        let [at, length] = if is_tiled { [324, 325] } else { [273, 279] };
+        fields
+            .extend([(at, 4, page.strips.len(), offsets), (length, 4, page.strips.len(), lengths)]);
         fields.sort();
         let mut table = (fields.len() as u16).to_le_bytes().to_vec();
         for (tag, kind, count, mut value) in fields {

@@ -62,6 +62,21 @@ fn planes_palettes_inks_and_inverted_grey_are_read() {
 }
 
 #[test]
+fn tiles_that_overhang_are_read_in_planes_too() {
+    let mut padded = RgbaImage::new(WIDTH, 96);
+    image::imageops::replace(&mut padded, &squares(0), 0, 0);
+    let planes = [0, 1, 2, 3].map(|channel| samples(&padded, |pixel| [pixel[channel]]));
+    let tiles = planes.iter().flat_map(|plane| plane.chunks(48 * WIDTH as usize).map(Vec::from));
+    let page = Page { strips: tiles.collect(), ..Page::rgba(&squares(0)) };
+    let page = page.with(284, &[2]).with(322, &[WIDTH as u16]).with(323, &[48]);
+    let studio = Studio::new();
+    studio.write("a.tif", tiff(std::slice::from_ref(&page)));
+    assert_shows(&studio.convert("a.tif"), &[squares(0)]);
+    studio.write("a.tif", tiff(&[page.with(259, &[34925])]));
+    studio.refuses("a.tif", "together with tiles");
+}
+
+#[test]
 fn a_spare_channel_beside_alpha_survives_the_predictor() {
     let mut data = samples(&squares(0), |[red, green, blue, alpha]| [red, green, blue, 77, alpha]);
     for row in data.chunks_mut(5 * WIDTH as usize) {
@@ -100,6 +115,8 @@ fn pages_are_frames_but_a_thumbnail_is_not() {
     studio.edit("a.tif", |bytes| bytes.truncate(bytes.len() - 500));
     studio.refuses("a.tif", "cut short at frame 2");
     studio.write("a.tif", tiff(&[Page::rgba(&squares(0)), small()]));
+    assert_shows(&studio.convert("a.tif"), &[squares(0)]);
+    studio.write("a.tif", tiff(&[Page::rgba(&squares(0)), small(), Page::rgba(&squares(1))]));
     studio.refuses("a.tif", "page 2 is 8x8, but page 1 is 96x64");
 }
 

@@ -23,6 +23,11 @@ pub(crate) fn is_slice(unit: &[u8]) -> bool {
     matches!(unit[0] & 0x1f, 1 | 5)
 }
 
+/// Whether a NAL unit is an SPS or a PPS.
+pub(crate) fn is_parameter_set(unit: &[u8]) -> bool {
+    matches!(unit[0] & 0x1f, 7 | 8)
+}
+
 /// Whether a NAL unit is supplemental information, which no pixel depends on.
 pub(crate) fn is_sei(unit: &[u8]) -> bool {
     unit[0] & 0x1f == 6

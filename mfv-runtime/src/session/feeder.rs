@@ -72,8 +72,8 @@ impl Feeder {
         }
         match plan {
             Plan::Send(sample) => {
-                let is_reference = self.read(sample, asset, source)?;
-                if is_reference || sample.frame >= goal || is_wanted(sample.frame) {
+                let is_needed_later = self.read(sample, asset, source)?;
+                if is_needed_later || sample.frame >= goal || is_wanted(sample.frame) {
                     return self.send(sample.frame, asset);
                 }
                 self.planner.skipped();
@@ -99,7 +99,7 @@ impl Feeder {
         }
     }
 
-    /// Returns whether the sample is a reference frame.
+    /// Returns whether later frames may need the sample: for its picture, or its parameter sets.
     fn read(
         &mut self,
         sample: Sample,
@@ -114,8 +114,11 @@ impl Feeder {
             let detail = "its sample does not match its checksum".into();
             return Err(self.failure(DecodeError::Damaged(detail)));
         }
-        bitstream::is_reference(&self.sample, asset.stream().nal_length_size())
-            .map_err(|detail| self.failure(DecodeError::Damaged(detail.into())))
+        let prefix = asset.stream().nal_length_size();
+        let is_reference = bitstream::is_reference(&self.sample, prefix)
+            .map_err(|detail| self.failure(DecodeError::Damaged(detail.into())))?;
+        let mut units = bitstream::nal_units(&self.sample, prefix).flatten();
+        Ok(is_reference || units.any(bitstream::is_parameter_set))
     }
 
     fn send(&mut self, frame: FrameIndex, asset: &Asset) -> Result<Fed, Failure> {

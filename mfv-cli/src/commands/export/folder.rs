@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::{
     notices::Notices,
     publish::{Guard, Kind, ScratchFolder, cannot_write, first_clash, resolve},
+    source::files_of,
     terminal::counted,
 };
 
@@ -97,6 +98,10 @@ impl<'a> Folder<'a> {
                  has been changed since",
                 counted(kept.len(), "image"),
                 first.display()
+            ));
+        } else if let Err(error) = files_of(self.path) {
+            notices.warn(format!(
+                "the folder has other frames too, so it cannot be converted: {error}"
             ));
         }
         Ok(())

@@ -40,7 +40,7 @@ pub struct Arguments {
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
-    /// Take the policy from this file's [validate] table [default: mfv.toml, if it is here]
+    /// Take the policy from this file; with no PATH, also check that its assets exist [default: mfv.toml, if it is here]
     #[arg(long, value_name = "FILE")]
     manifest: Option<PathBuf>,
     #[command(flatten)]

@@ -33,8 +33,7 @@ pub(super) fn only_sequence(
     );
     let (usual, working): (Vec<_>, Vec<_>) =
         names.iter().cloned().partition(|name| has_extension(name, &IMAGE_EXTENSIONS));
-    let moves = |names: &[OsString]| families_of(names).0.iter().any(|family| family.len() > 1);
-    if !usual.is_empty() && !working.is_empty() && (!moves(&working) || moves(&usual)) {
+    if !usual.is_empty() && !working.is_empty() && !may_be_frames(&working, &usual) {
         names = usual;
     }
     if let [only] = &names[..] {
@@ -72,6 +71,21 @@ pub(super) fn only_sequence(
         ));
     }
     Ok(sequences.remove(0))
+}
+
+/// Whether working files make a longer sequence than the usual images do, or carry theirs on.
+fn may_be_frames(working: &[OsString], usual: &[OsString]) -> bool {
+    let longest = |names| families_of(names).0.iter().map(Vec::len).max().unwrap_or(0);
+    let without_extension = |name: &OsString| {
+        let (mut shape, numbers) = parse(name);
+        shape.truncate(shape.iter().rposition(|&byte| byte == b'.').unwrap_or(shape.len()));
+        (shape, numbers.last().map_or(0, |digits| digits.value))
+    };
+    let frames = BTreeSet::from_iter(usual.iter().map(without_extension));
+    let carries_on = working.iter().map(without_extension).any(|(shape, number)| {
+        frames.contains(&(shape.clone(), number - 1)) && !frames.contains(&(shape, number))
+    });
+    carries_on || longest(working) > longest(usual).max(1)
 }
 
 /// Also gives the names that have no number.

@@ -205,7 +205,10 @@ impl Video {
             tags = ColorTags::LINEAR;
         }
         let icc = first.icc_profile().or(header.icc_profile.clone()).or(heif.icc_profile.clone());
-        let space = icc.and_then(|bytes| Space::of_icc(bytes, first.is_grey()));
+        let mut space = icc.and_then(|bytes| Space::of_icc(bytes, first.is_grey()));
+        if space.is_none() && header.codec == "png" && tags.is_plain() {
+            space = super::png::space_of_frame(&packets.first_bytes);
+        }
         let tags = space.as_ref().and_then(Space::hdr_tags).unwrap_or(tags);
         let mut pixel_aspect =
             header.pixel_aspect.or(first.pixel_aspect()).unwrap_or(Ratio::from(1));

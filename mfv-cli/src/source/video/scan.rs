@@ -79,10 +79,9 @@ pub(super) fn read_packets(path: &Path) -> Result<Scan> {
     let mut tracks: Vec<_> = demuxer.video_tracks().into_iter().map(new).collect();
     let container = demuxer.format_name();
     // These state one length for all their streams, and the sound may be the longest.
-    let states_seconds = matches!(container.as_str(), "flv" | "mxf" | "nut" | "rm");
-    let videos = tracks.iter().map(|packets| packets.track.index);
-    demuxer
-        .select(&Vec::from_iter(videos.chain(demuxer.audio_streams().filter(|_| states_seconds))));
+    let states_seconds = matches!(container.as_str(), "flv" | "mxf" | "nut");
+    let videos = Vec::from_iter(tracks.iter().map(|packets| packets.track.index));
+    demuxer.select(&if states_seconds { (0..demuxer.stream_count()).collect() } else { videos });
     let (mut last_end, mut last_second) = (None, 0.0_f64);
     let damage = loop {
         let packet = match demuxer.read() {
@@ -129,7 +128,10 @@ pub(super) fn read_packets(path: &Path) -> Result<Scan> {
                 // Writers state either frames or ticks, and a stream's writer states neither.
                 "ivf" => {
                     let stated = declared.max(packets.track.declared_duration);
-                    let leeway = packets.span() / packets.count().max(1) as i64;
+                    // The last frame's length is not known. In a fine clock it may be many ticks.
+                    let tenth = (packets.track.tick * 10).recip().to_integer() as i64;
+                    let mean = packets.span() / packets.count().max(1) as i64;
+                    let leeway = if tenth > 24 { tenth.max(mean) } else { mean };
                     stated < i32::MAX.into()
                         && stated > (packets.count() as i64).max(packets.span() + leeway)
                 }
@@ -146,8 +148,7 @@ pub(super) fn read_packets(path: &Path) -> Result<Scan> {
             .filter(|fault| lacks_samples && fault.starts_with("Sample size"));
         packets.truncation = is_cut.then(|| ENDS_EARLY.to_owned()).or(index_fault);
     }
-    let audio = demuxer.audio_streams().next();
-    Ok(Scan { container, tracks, audio, damage })
+    Ok(Scan { container, tracks, audio: demuxer.first_audio_stream(), damage })
 }
 
 pub(super) struct FrameTimes {

@@ -59,11 +59,12 @@ fn fault(error: TiffError) -> anyhow::Error {
 impl Tiff {
     fn open(path: &Path, page: Option<Page>) -> Result<Self> {
         let reader = AsGrey::open(path, page)?;
-        let (photometric, is_first) = (reader.photometric, reader.is_first);
+        let AsGrey { photometric, height, is_tiled, is_first, .. } = reader;
         let mut limits = Limits::default();
         (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 31, 1 << 31);
         let mut decoder = Decoder::new(reader).map_err(fault)?.with_limits(limits);
-        let (width, height) = decoder.dimensions().map_err(fault)?;
+        let (width, padded_height) = decoder.dimensions().map_err(fault)?;
+        let height = height.min(padded_height);
         check_size(Size::new(width, height))?;
         let mut values = |tag| decoder.find_tag_unsigned_vec::<u16>(tag).map_err(fault);
         let extra = values(Tag::ExtraSamples)?.unwrap_or_default();
@@ -108,9 +109,9 @@ impl Tiff {
             compression != JPEG && (is_ffmpegs || is_bit_reversed || model == Model::YCbCr);
         let is_simple =
             is_first && format == 1 && bits <= 16 && model != Model::Cmyk && samples <= colors + 1;
-        if needs_ffmpeg && !is_simple {
+        if needs_ffmpeg && (is_tiled || !is_simple) {
             return refuse(
-                "YCbCr, fax or LZMA compression together with pages, floats or extra channels",
+                "YCbCr, fax, LZMA or reversed bits together with tiles, pages, floats or extra channels",
             );
         }
         let first_extra = samples.saturating_sub(extra.len()).max(colors);

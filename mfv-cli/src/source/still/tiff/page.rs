@@ -1,8 +1,9 @@
 //! One page of a TIFF, as the `tiff` crate is shown it.
 //!
 //! The crate refuses palettes, and drops or garbles channels that it does not expect. Told that a
-//! page is grey, it hands over every sample as stored. So it reads the file through two patches:
-//! that word, and the page's place as the first in the file.
+//! page is grey, it hands over every sample as stored. So it reads the file through patches: that
+//! word, the page's place as the first in the file, and a height of whole tiles, without which it
+//! overruns a plane.
 
 use std::{
     fs::File,
@@ -15,6 +16,9 @@ use mfv_format::ReadAt;
 
 use crate::source::still::format::{Page, damaged, open};
 
+const WIDTH: u64 = 256;
+const HEIGHT: u64 = 257;
+const TILE_HEIGHT: u64 = 323;
 const PHOTOMETRIC: u64 = 262;
 const BLACK_IS_ZERO: u64 = 1;
 const NEW_SUBFILE_TYPE: u64 = 254;
@@ -93,19 +97,28 @@ impl Directories {
     }
 }
 
+/// 0 if the tag is missing.
+fn value_of(entries: &[Entry], tag: u64) -> u64 {
+    entries.iter().find(|entry| entry.tag == tag).map_or(0, |entry| entry.value)
+}
+
 /// The pages that are pictures in their own right.
 pub(in crate::source::still) fn pages(path: &Path) -> Result<Vec<Page>> {
     let directories = Directories::open(path)?;
     let (mut pages, mut seen) = (Vec::new(), std::collections::HashSet::new());
-    let mut page = directories.first()?;
+    let (mut page, mut sizes) = (directories.first()?, Vec::new());
     while page != 0 && seen.insert(page) {
         // A page that cannot be listed is left to be reported as its own frame.
         let (entries, next) = directories.read(page).unwrap_or_default();
-        if !entries.iter().any(|entry| entry.tag == NEW_SUBFILE_TYPE && entry.value & NO_FRAME != 0)
-        {
+        if value_of(&entries, NEW_SUBFILE_TYPE) & NO_FRAME == 0 {
             pages.push(page);
+            sizes.push(value_of(&entries, WIDTH).saturating_mul(value_of(&entries, HEIGHT)));
         }
         page = next;
+    }
+    // Mipmaps and previews are often not flagged.
+    if sizes.len() > 1 && sizes[1..].iter().all(|size| (1..sizes[0]).contains(size)) {
+        pages.truncate(1);
     }
     if pages.is_empty() {
         pages.push(directories.first()?);
@@ -117,9 +130,11 @@ pub(in crate::source::still) fn pages(path: &Path) -> Result<Vec<Page>> {
 pub(super) struct AsGrey {
     file: BufReader<File>,
     position: u64,
-    patches: [(u64, Vec<u8>); 2],
+    patches: Vec<(u64, Vec<u8>)>,
     /// What the page really says.
     pub(super) photometric: u64,
+    pub(super) height: u32,
+    pub(super) is_tiled: bool,
     /// Whether the page really is the first.
     pub(super) is_first: bool,
 }
@@ -134,13 +149,20 @@ impl AsGrey {
         let (entries, _) = directories.read(page)?;
         let entry = entries.iter().find(|entry| entry.tag == PHOTOMETRIC);
         let entry = entry.ok_or_else(|| damaged("it does not say what its samples mean"))?;
+        let mut patches = vec![
+            directories.patch((directories.wide, directories.wide), page),
+            directories.patch(entry.place, BLACK_IS_ZERO),
+        ];
+        let (height, tile) = (value_of(&entries, HEIGHT), value_of(&entries, TILE_HEIGHT));
+        if let Some(own) = entries.iter().find(|entry| entry.tag == HEIGHT && tile > 0) {
+            patches.push(directories.patch(own.place, height.next_multiple_of(tile)));
+        }
         Ok(Self {
             file: open(path)?,
             position: 0,
-            patches: [
-                directories.patch((directories.wide, directories.wide), page),
-                directories.patch(entry.place, BLACK_IS_ZERO),
-            ],
+            patches,
+            height: height as u32,
+            is_tiled: tile > 0,
             photometric: entry.value,
             is_first: page == directories.first()?,
         })
