@@ -51,7 +51,10 @@ mod source;
 mod source {
     mod sequence;
 
-    pub use sequence::{default_stem, files_of, is_frame_name, is_pattern};
+    pub use sequence::{
+        IMAGE_EXTENSIONS, default_stem, files_of, has_extension, is_frame_name, is_hidden,
+        is_pattern,
+    };
 }
 mod target;
 mod terminal;

@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 
 use super::{
     catalog::Catalog,
-    paths::{has_extension, way_between},
+    paths::way_between,
     receipt::{self, Receipt},
 };
-use crate::config::manifest::Manifest;
+use crate::{config::manifest::Manifest, source::has_extension};
 
 pub struct Absent {
     pub assets: BTreeSet<PathBuf>,

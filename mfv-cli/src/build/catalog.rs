@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     config::{Table, path_of},
-    source::{default_stem, files_of, is_pattern},
+    source::{default_stem, files_of, has_extension, is_pattern},
 };
 
 /// What was met on the way to the clips.
@@ -217,11 +217,7 @@ impl Destination {
             Self::Unset => None,
             Self::Usual => Some(usual.to_owned()),
             Self::Folder(folder) => Some(folder.join(usual.file_name()?)),
-            Self::File(file)
-                if file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) =>
-            {
-                Some(file.clone())
-            }
+            Self::File(file) if has_extension(file, extension) => Some(file.clone()),
             Self::File(file) => Some(file.with_added_extension(extension)),
         }
     }

@@ -6,16 +6,12 @@ use std::{
     path::Path,
 };
 
-use super::{motion::is_animated, paths::has_extension};
-use crate::source::{files_of, is_frame_name};
+use super::motion::is_animated;
+use crate::source::{IMAGE_EXTENSIONS, files_of, has_extension, is_frame_name, is_hidden};
 
 const VIDEOS: &str = "3gp apng asf avi avifs bik dv flv h264 ivf m2ts m4v mjpeg mjpg mkv mov mp4 \
                       mpeg mpg mts mxf nut ogv qt ts webm wmv y4m";
 const MAY_MOVE: &str = "avif gif png webp";
-/// An image in any other format, such as PSD, is no preview of anything. Unless it is one of a
-/// numbered run, it is a clip of its own.
-const PICTURES: &str =
-    "avif bmp dpx exr gif j2k jp2 jpeg jpg pam pgm png ppm qoi sgi tga tif tiff webp";
 const PREVIEW_NAMES: [&str; 3] = ["preview", "thumb", "thumbnail"];
 /// A longer run is a sequence, whatever it is called.
 const MOST_PREVIEWS: usize = 4;
@@ -49,7 +45,9 @@ impl Contents {
         let mut loose = Vec::new();
         let mut animations = Vec::new();
         for mut run in runs_of(names) {
-            let is_picture = has_extension(run[0], PICTURES);
+            // An image in another format, such as PSD, is no preview of anything. Unless it is one
+            // of a numbered run, it is a clip of its own.
+            let is_picture = has_extension(run[0], IMAGE_EXTENSIONS);
             if !is_picture {
                 run.retain(|name| !is_excluded(&folder.join(name)));
             }
@@ -130,11 +128,11 @@ impl Contents {
 /// By the names alone: whether there is a video, a GIF or a run of frames.
 pub(super) fn has_moving_pictures(names: &[Listed]) -> bool {
     names.iter().any(|(name, _)| is_video(name) || has_extension(name, "gif"))
-        || runs_of(names).any(|run| run.len() > 1 && has_extension(run[0], PICTURES))
+        || runs_of(names).any(|run| run.len() > 1 && has_extension(run[0], IMAGE_EXTENSIONS))
 }
 
 pub(super) fn is_video(name: &OsStr) -> bool {
-    has_extension(name, VIDEOS) && !name.as_encoded_bytes().starts_with(b".")
+    has_extension(name, VIDEOS) && !is_hidden(name)
 }
 
 /// `preview.png`, `boom_Thumb_2.jpg` and the like.
@@ -142,7 +140,8 @@ pub(super) fn is_preview(name: &OsStr) -> bool {
     let stem = stem_of(name);
     let last_word =
         stem.rsplit(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty());
-    has_extension(name, PICTURES) && last_word.is_some_and(|word| PREVIEW_NAMES.contains(&word))
+    has_extension(name, IMAGE_EXTENSIONS)
+        && last_word.is_some_and(|word| PREVIEW_NAMES.contains(&word))
 }
 
 /// The images, grouped by what is left of their names without the numbers.

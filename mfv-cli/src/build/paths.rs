@@ -29,9 +29,3 @@ pub(super) fn way_between(folder: &Path, file: &Path) -> std::io::Result<String>
     Ok(Vec::from_iter(up.chain(to.iter().skip(shared).map(|name| name.to_string_lossy())))
         .join("/"))
 }
-
-/// Whether the name ends in one of `extensions`, which are parted by spaces.
-pub(super) fn has_extension(name: impl AsRef<Path>, extensions: &str) -> bool {
-    let own = name.as_ref().extension();
-    own.is_some_and(|own| extensions.split(' ').any(|known| own.eq_ignore_ascii_case(known)))
-}

@@ -13,9 +13,9 @@ use glob::{MatchOptions, Pattern};
 use super::{
     contents::{Contents, Listed, has_moving_pictures, is_preview, is_video},
     motion::is_animated,
-    paths::{has_extension, or_here},
+    paths::or_here,
 };
-use crate::source::is_frame_name;
+use crate::source::{has_extension, is_frame_name, is_hidden};
 
 /// The same on every system, and blind to hidden files.
 const MATCHING: MatchOptions = MatchOptions {
@@ -163,10 +163,6 @@ pub(super) fn is_bare(folder: &Path) -> bool {
                 || path.extension().is_none() && !path.is_dir()
         }
     })
-}
-
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
 }
 
 fn walk(path: &Path, steps: &[Step], found: &mut Found, matches: &mut Vec<PathBuf>) -> Result<()> {

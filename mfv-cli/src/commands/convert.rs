@@ -14,7 +14,7 @@ use crate::{
     progress::Interrupted,
     publish::{Guard, Kind, first_clash},
     settings::{Options, Settings, preset_files},
-    source::default_stem,
+    source::{default_stem, has_extension},
     terminal::{Terminal, counted, in_units, printable},
 };
 
@@ -128,8 +128,7 @@ pub(super) fn outputs_of(
     }
     let names_a_folder =
         |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(is_separator);
-    let names_an_asset =
-        |path: &Path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("mfv"));
+    let names_an_asset = |path: &Path| has_extension(path, "mfv");
     let output_of = |source: &PathBuf| match output {
         Some(file) if !names_a_folder(file) && sources.len() == 1 => Ok(file.clone()),
         Some(file) if !names_a_folder(file) && (file.exists() || names_an_asset(file)) => {

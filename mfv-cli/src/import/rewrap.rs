@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     convert::Prepared,
+    encode::RECORD_KEY,
     ffmpeg::{CopiedTrack, Demuxer, Muxer, Packet, VideoTrack},
     normalize::Clip,
     notices::Notices,
@@ -97,7 +98,7 @@ pub(super) fn rewrap(
     let record = json!({"version": env!("CARGO_PKG_VERSION"), "imported": arrangement.origin});
     let metadata = Metadata::new(arrangement.layout(facts.size)?, timeline, time_base, color)?
         .with_markers(clip.schedule.place(&settings.markers)?)?
-        .with_extension("mfv", &record)?;
+        .with_extension(RECORD_KEY, &record)?;
     let output = Staged::new(target, clip.source.files())?;
     let mut writer = BufWriter::new(output.file());
     match mfv_format::inject(&mp4, &metadata, &mut writer) {

@@ -62,7 +62,7 @@ impl Kind {
     /// `None` unless `mfv` made the file.
     pub fn of(file: &File) -> io::Result<Option<Self>> {
         let start = start_of(file)?;
-        if top_level(file).any(|header| header.extended_type() == Some(METADATA_UUID)) {
+        if is_asset(file) {
             return Ok(Some(Self::Asset));
         }
         for kind in Self::SEALED {
@@ -134,6 +134,11 @@ impl Kind {
         Ok(holds(&end, self.words().as_bytes())
             && end == self.seal(hash_of_start(file, body_bytes)?))
     }
+}
+
+/// Whether it has an asset's metadata box, whole or not.
+pub fn is_asset(file: &File) -> bool {
+    top_level(file).any(|header| header.extended_type() == Some(METADATA_UUID))
 }
 
 /// For a file that should be an asset and is none. Damage can leave any bytes at all, but it does

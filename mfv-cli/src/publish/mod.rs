@@ -21,7 +21,7 @@ pub use place::{caseless, first_clash, folder_of, is_same_file, resolve};
 #[cfg(feature = "convert")]
 pub use {
     guard::Guard,
-    kind::{Kind, is_damaged_asset},
+    kind::{Kind, is_asset, is_damaged_asset},
     scratch::{ScratchFolder, sweep},
     staged::Staged,
     wav::write_sound,

@@ -19,7 +19,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use image::metadata::Orientation;
 use mfv_format::{
-    AlphaMode, Boxes, METADATA_UUID, ReadAt, Size,
+    AlphaMode, ReadAt, Size,
     limits::{MAX_FRAMES, MAX_SIDE},
 };
 
@@ -27,7 +27,9 @@ pub use color::{
     AlphaClaim, ColorTags, Matrix, Primaries, Range, SourceColor, Transfer, YuvCoding,
 };
 pub use profile::Profile;
-pub use sequence::{default_stem, files_of, is_frame_name, is_pattern};
+pub use sequence::{
+    IMAGE_EXTENSIONS, default_stem, files_of, has_extension, is_frame_name, is_hidden, is_pattern,
+};
 pub use timing::{Fraction, Timing, as_f64, as_fraction, common_rates};
 pub use video::NeedsCloserLook;
 
@@ -36,6 +38,7 @@ use crate::{
     lfs::is_lfs_pointer,
     notices::Notices,
     picture::Picture,
+    publish::is_asset,
     settings::{SourceAlpha, SourceOptions},
 };
 
@@ -230,7 +233,10 @@ fn open_file(
     ensure!(metadata.len() > 0, "the file is empty. Copy or export it again");
     let file = File::open(path).context("cannot open the file")?;
     ensure!(!is_lfs_pointer(&file), "this is a Git LFS pointer, not the clip. Run `git lfs pull`");
-    check_is_no_asset(&file)?;
+    ensure!(
+        !is_asset(&file),
+        "this is already an MFV asset. Convert the artwork that it was made from"
+    );
     check_is_no_archive(&file)?;
     if let Some(animation) = animation::Animation::open(path, options, notices)? {
         return Ok(animation.with_reader(Reader::Animation));
@@ -262,15 +268,6 @@ fn check_is_no_archive(file: &File) -> Result<()> {
             "this is a {kind} archive. Unpack it, and convert the folder of frames"
         );
     }
-    Ok(())
-}
-
-fn check_is_no_asset(file: &File) -> Result<()> {
-    let mut boxes = Boxes::top_level(file)?.map_while(Result::ok).take(64);
-    ensure!(
-        boxes.all(|header| header.extended_type() != Some(METADATA_UUID)),
-        "this is already an MFV asset. Convert the artwork that it was made from"
-    );
     Ok(())
 }
 

@@ -6,6 +6,8 @@
 use mfv_format::{Metadata, Size};
 use serde_json::Value;
 
+use crate::encode::RECORD_KEY;
+
 /// A cell's side in pixels, and the levels by which colour must pass alpha there: small and bright
 /// for sparks, large and faint for glows.
 const SCALES: [(u32, f64); 2] = [(4, 36.0), (16, 10.0)];
@@ -18,7 +20,7 @@ const ASSUMED_CRF: f64 = 28.0;
 pub(super) fn has_additive_light(metadata: &Metadata, pixels: &[u8]) -> bool {
     let layout = metadata.layout();
     let Some(mask) = layout.alpha_rect() else { return false };
-    let crf = metadata.extension::<Value>("mfv").and_then(|record| record["crf"].as_f64());
+    let crf = metadata.extension::<Value>(RECORD_KEY).and_then(|record| record["crf"].as_f64());
     let noise = ((crf.unwrap_or(ASSUMED_CRF) - FINE_CRF).max(0.0) / 12.0).exp2();
     // A cell must be wider than the blur of the coarser of colour and mask.
     let stored_width = mask.width.min(layout.rgb_rect().width);

@@ -23,6 +23,7 @@ use crate::{
     },
     lfs::is_lfs_pointer,
     progress::{Progress, Stage, Unwatched},
+    source::has_extension,
     terminal::Terminal,
 };
 
@@ -112,8 +113,7 @@ struct Scope {
 }
 
 fn scope_of(arguments: &Arguments, terminal: &Terminal) -> Result<Scope> {
-    let is_toml =
-        |path: &Path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml"));
+    let is_toml = |path: &Path| has_extension(path, "toml");
     let (named, paths) = match (&arguments.manifest, &arguments.paths[..]) {
         (None, [only]) if is_toml(only) => (Some(only), &[][..]),
         (named, paths) => (named.as_ref(), paths),
@@ -169,7 +169,7 @@ fn collect(
     });
     entries.sort();
     for entry in entries {
-        let is_asset = entry.extension().is_some_and(|own| own.eq_ignore_ascii_case("mfv"));
+        let is_asset = has_extension(&entry, "mfv");
         // macOS leaves a `._name` beside each file on a foreign disk.
         let is_litter =
             entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));

@@ -18,7 +18,7 @@ use super::{
     Options, View, presenter::Presenter, report::FileReport, scene::Slot, sound::Track,
     transport::Cue,
 };
-use crate::terminal::Terminal;
+use crate::{source::has_extension, terminal::Terminal};
 
 /// Where a feed puts its pictures. It is the same with every call.
 pub struct Stage<'a> {
@@ -63,7 +63,7 @@ pub trait Feed {
 pub fn open(path: &Path, options: &Options, terminal: &Terminal) -> Result<Box<dyn Feed>> {
     // Opening a pipe would wait for ever.
     let file = path.is_file().then(|| File::open(path).ok()).flatten();
-    let is_named_so = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("mfv"));
+    let is_named_so = has_extension(path, "mfv");
     Ok(match file.filter(|file| is_named_so || has_metadata(file)) {
         Some(file) => Box::new(asset::AssetFeed::open(file, options.decoder)?),
         None => Box::new(source::SourceFeed::open(path, options, terminal)?),

@@ -13,16 +13,11 @@ use anyhow::{Context, Result, bail, ensure};
 use self::{numbering::only_sequence, pattern::Pattern};
 use crate::{notices::Notices, publish::folder_of};
 
-const IMAGE_EXTENSIONS: [&str; 19] = [
-    "avif", "bmp", "dpx", "exr", "gif", "j2k", "jp2", "jpeg", "jpg", "pam", "pgm", "png", "ppm",
-    "qoi", "sgi", "tga", "tif", "tiff", "webp",
-];
+pub const IMAGE_EXTENSIONS: &str =
+    "avif bmp dpx exr gif j2k jp2 jpeg jpg pam pgm png ppm qoi sgi tga tif tiff webp";
 /// These often lie beside the frames as their source, so they are frames only if no others are.
-const WORKING_EXTENSIONS: [&str; 29] = [
-    "apng", "bw", "dds", "dib", "hdr", "heic", "heif", "j2c", "jfif", "jls", "jpe", "jpf", "jxl",
-    "pbm", "pcx", "pfm", "phm", "pic", "pix", "pnm", "psb", "psd", "ras", "rgb", "rgba", "sun",
-    "svg", "xpm", "xwd",
-];
+const WORKING_EXTENSIONS: &str = "apng bw dds dib hdr heic heif j2c jfif jls jpe jpf jxl pbm pcx \
+                                  pfm phm pic pix pnm psb psd ras rgb rgba sun svg xpm xwd";
 
 /// A frame's number, and its file's name.
 type Numbered = (i128, OsString);
@@ -74,15 +69,18 @@ pub fn is_pattern(path: &Path) -> bool {
 
 /// Whether a file of this name may be a frame. Hidden files are the system's.
 pub fn is_frame_name(name: &OsStr) -> bool {
-    let is_image =
-        has_extension(name, &IMAGE_EXTENSIONS) || has_extension(name, &WORKING_EXTENSIONS);
-    is_image && !name.as_encoded_bytes().starts_with(b".")
+    let is_image = has_extension(name, IMAGE_EXTENSIONS) || has_extension(name, WORKING_EXTENSIONS);
+    is_image && !is_hidden(name)
 }
 
-fn has_extension(name: &OsStr, known: &[&str]) -> bool {
-    Path::new(name)
-        .extension()
-        .is_some_and(|own| known.iter().any(|it| own.eq_ignore_ascii_case(it)))
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// Whether the name ends in one of `extensions`, which are parted by spaces.
+pub fn has_extension(name: impl AsRef<Path>, extensions: &str) -> bool {
+    let own = name.as_ref().extension();
+    own.is_some_and(|own| extensions.split(' ').any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 /// The path that an output is named after: the source's, without extension or frame number.

@@ -32,7 +32,7 @@ pub(super) fn only_sequence(
         "the folder has no images. Name a folder of numbered frames, or a video"
     );
     let (usual, working): (Vec<_>, Vec<_>) =
-        names.iter().cloned().partition(|name| has_extension(name, &IMAGE_EXTENSIONS));
+        names.iter().cloned().partition(|name| has_extension(name, IMAGE_EXTENSIONS));
     if !usual.is_empty() && !working.is_empty() && !may_be_frames(&working, &usual) {
         names = usual;
     }

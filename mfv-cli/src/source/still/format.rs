@@ -25,7 +25,7 @@ use crate::{
     source::{
         AlphaClaim, Damage, Facts, Fraction, Opened, Scrutiny, SourceColor, Timing, Transfer,
         animation::{self, Animation},
-        check_size, png,
+        check_size, has_extension, png,
         profile::Space,
         video::Video,
     },
@@ -106,7 +106,6 @@ impl Format {
     pub(in crate::source) fn of(path: &Path) -> Result<Option<Self>> {
         let mut start = Vec::new();
         open(path)?.take(32).read_to_end(&mut start).context("cannot read the file")?;
-        let is = |name: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(name));
         Ok(match (&start[..], image::guess_format(&start).ok()) {
             ([b'8', b'B', b'P', b'S', ..], _) => Some(Self::Psd),
             // BigTIFF.
@@ -114,13 +113,13 @@ impl Format {
                 Some(Self::Image(ImageFormat::Tiff))
             }
             // A stream of JPEG frames starts like one JPEG.
-            (_, Some(ImageFormat::Jpeg)) if is("mjpeg") || is("mjpg") => None,
+            (_, Some(ImageFormat::Jpeg)) if has_extension(path, "mjpeg mjpg") => None,
             (_, Some(format @ (ImageFormat::Dds | ImageFormat::Tiff | ImageFormat::OpenExr))) => {
                 Some(Self::Image(format))
             }
             (_, Some(format)) if format.reading_enabled() => Some(Self::Image(format)),
             // TGA has no signature.
-            _ if is("tga") => Some(Self::Image(ImageFormat::Tga)),
+            _ if has_extension(path, "tga") => Some(Self::Image(ImageFormat::Tga)),
             _ => None,
         })
     }
