@@ -262,10 +262,11 @@ async function start(report) {
   };
   /** @type {VideoFrameRequestCallback} */
   const onFrame = (_, { mediaTime }) => {
+    // Asking after the drawing would miss a frame that came meanwhile, such as a seek's only one.
+    video.requestVideoFrameCallback(onFrame);
     shown = Math.min(Math.round(mediaTime * rate), last);
     renderer.upload(video);
     draw();
-    video.requestVideoFrameCallback(onFrame);
   };
   slider.max = String(last);
   slider.addEventListener("input", () => seek(slider.valueAsNumber));
