@@ -1,9 +1,6 @@
 use std::{fmt, sync::Arc};
 
-use crate::{
-    Error, Result,
-    sync::{Lock, Signal},
-};
+use crate::sync::{Lock, Signal};
 
 /// The most that all of a runtime's sessions may hold together, until they are retired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,7 +169,11 @@ impl Quota {
 
     /// Takes `more` and returns `true`. If there is no room now but could be, and a `waiter` is
     /// given, returns `false` and raises it when something is given back.
-    pub(crate) fn grow(&mut self, more: Usage, waiter: Option<&Arc<Signal>>) -> Result<bool> {
+    pub(crate) fn grow(
+        &mut self,
+        more: Usage,
+        waiter: Option<&Arc<Signal>>,
+    ) -> Result<bool, Box<Shortfall>> {
         let budget = self.ledger.budget;
         let mut accounts = self.ledger.accounts.lock();
         let needed = self.held.plus(more);
@@ -183,7 +184,7 @@ impl Quota {
         }
         let Some(waiter) = waiter.filter(|_| budget.holds(needed)) else {
             let in_use = accounts.in_use.minus(self.held);
-            return Err(Error::OverBudget(Box::new(Shortfall { needed, in_use, budget })));
+            return Err(Box::new(Shortfall { needed, in_use, budget }));
         };
         if !accounts.waiting.iter().any(|other| Arc::ptr_eq(other, waiter)) {
             accounts.waiting.push(waiter.clone());

@@ -36,11 +36,11 @@
 //! | `vulkan-video` | Hardware decoding for `wgpu`, on Linux and Windows. |
 
 mod budget;
+mod clock;
 #[cfg(any(media_foundation, direct3d))]
 mod com;
 mod decode;
 mod error;
-mod event;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 mod host;
@@ -60,13 +60,12 @@ mod tests;
 
 pub use budget::{Budget, Memory, Shortfall, Usage};
 pub use error::{Error, Result};
-pub use event::Event;
-pub use host::{Player, Runtime};
+pub use host::{CpuOutput, Image, Player, Runtime};
 pub use input::Input;
 pub use mfv_format::{self as format, FrameIndex};
 pub use options::{DecoderChoice, PlayerOptions};
-pub use output::{Blending, CpuOutput, Image};
-pub use player::{Generation, Loop, Position, State};
+pub use output::Blending;
+pub use player::{Event, Generation, Loop, Position, State};
 #[cfg(feature = "software")]
 #[doc(hidden)]
 pub use session::portable_reader::PortableReader;

@@ -68,7 +68,8 @@ fn to_metal(module: &Module, info: &ModuleInfo) -> Vec<u8> {
 
 #[test]
 fn the_generated_shaders_are_current() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../mfv-runtime/src/gpu/shaders");
+    let folder =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../mfv-runtime/src/output/gpu/shaders");
     let source =
         ["sample.wgsl", "unpack.wgsl"].map(|it| fs::read_to_string(folder.join(it)).unwrap());
     let module = &naga::front::wgsl::parse_str(&source.concat()).unwrap();

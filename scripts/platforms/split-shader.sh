@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Compiles split.frag for Vulkan, and checks it for OpenGL ES. It needs glslang-tools.
 set -euo pipefail
-cd "$(dirname "$0")/../../mfv-runtime/src/gpu/shaders"
+cd "$(dirname "$0")/../../mfv-runtime/src/output/gpu/shaders"
 
 with_version() { echo "#version $1" && cat split.frag; }
 with_version "300 es" | glslangValidator --stdin -S frag

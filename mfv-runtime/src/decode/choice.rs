@@ -2,14 +2,8 @@
 
 use std::sync::Arc;
 
-use mfv_format::Asset;
-
-use super::{Backend, DecodeError, Decoder};
+use super::{Backend, LIBAVCODEC, PORTABLE, Unavailable};
 use crate::DecoderChoice;
-
-pub(super) const PORTABLE: &str = "portable";
-pub(super) const LIBAVCODEC: &str = "libavcodec";
-pub(crate) const VULKAN_VIDEO: &str = "vulkan-video";
 
 type Backends = Vec<Arc<dyn Backend>>;
 
@@ -57,20 +51,4 @@ fn software() -> impl Iterator<Item = Arc<dyn Backend>> {
         Arc::new(super::portable::Portable),
     ];
     built_in.into_iter()
-}
-
-/// Stands where a decoder would be, so that its absence is reported.
-pub(crate) struct Unavailable {
-    pub(crate) name: &'static str,
-    pub(crate) reason: &'static str,
-}
-
-impl Backend for Unavailable {
-    fn name(&self) -> &'static str {
-        self.name
-    }
-
-    fn open(&self, _: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
-        Err(DecodeError::Unsupported(self.reason.into()))
-    }
 }

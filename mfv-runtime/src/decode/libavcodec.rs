@@ -18,7 +18,7 @@ pub(super) struct Libavcodec;
 
 impl Backend for Libavcodec {
     fn name(&self) -> &'static str {
-        super::choice::LIBAVCODEC
+        super::LIBAVCODEC
     }
 
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {

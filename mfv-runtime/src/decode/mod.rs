@@ -20,6 +20,7 @@ mod padded;
 mod picture;
 #[cfg(feature = "software")]
 pub(crate) mod portable;
+mod unavailable;
 #[cfg(any(vulkan_video, test))]
 mod vetting;
 #[cfg(any(video_toolbox, all(test, fake_apple)))]
@@ -29,14 +30,18 @@ pub(crate) mod vulkan_video;
 
 use mfv_format::{Asset, FrameIndex};
 
-#[allow(unused_imports)]
-pub(crate) use choice::{Unavailable, VULKAN_VIDEO, backends};
+pub(crate) use choice::backends;
 pub(crate) use picture::{Chroma, Picture, Plane, Planes, Surface};
+pub(crate) use unavailable::Unavailable;
 
 #[cfg(av_codec)]
 pub(crate) type Mobile = buffer_queue::System<av_codec::AvCodec>;
 #[cfg(media_codec)]
 pub(crate) type Mobile = buffer_queue::System<media_codec::MediaCodec>;
+
+const PORTABLE: &str = "portable";
+const LIBAVCODEC: &str = "libavcodec";
+pub(crate) const VULKAN_VIDEO: &str = "vulkan-video";
 
 /// A kind of decoder.
 pub(crate) trait Backend: Send + Sync {

@@ -14,7 +14,7 @@ pub(crate) struct Portable;
 
 impl Backend for Portable {
     fn name(&self) -> &'static str {
-        super::choice::PORTABLE
+        super::PORTABLE
     }
 
     fn open(&self, _: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {

@@ -3,9 +3,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{runtime::Clock, threads::Threads};
+use super::threads::Threads;
 use crate::{
     Error,
+    clock::Clock,
     session::{Job, Retirement, Session, Worker},
     sync::{Lock, Signal},
 };

@@ -2,29 +2,17 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Runtime, runtime::Clock, watchdog::Watchdog};
+use super::{shared::Shared, watchdog::Watchdog};
 use crate::{
-    Event, Input, PlayerOptions, Result, Statistics, Usage,
+    Event, Input, Result, Statistics, Usage,
     budget::Quota,
-    decode::Backend,
-    output::Device,
     player::{Machine, Order, SessionId},
-    session::{Job, Session},
+    session::{Job, Session, Setup},
     sync::{Lock, Signal},
 };
 
-/// What all of one player's sessions have in common.
-pub(crate) struct Setup {
-    pub(crate) options: PlayerOptions,
-    pub(crate) device: Arc<dyn Device>,
-    pub(crate) backends: Vec<Arc<dyn Backend>>,
-    pub(crate) clock: Clock,
-    /// The part that workers and the render thread count.
-    pub(crate) statistics: Lock<Statistics>,
-}
-
 pub(super) struct Link {
-    runtime: Runtime,
+    runtime: Arc<Shared>,
     pub(super) setup: Arc<Setup>,
     /// Raised when a wait is worth another look.
     pub(super) news: Arc<Signal>,
@@ -45,7 +33,7 @@ pub(super) struct Entry {
 }
 
 impl Link {
-    pub(super) fn new(runtime: Runtime, setup: Setup) -> Arc<Self> {
+    pub(super) fn new(runtime: Arc<Shared>, setup: Setup) -> Arc<Self> {
         let (news, core) = Default::default();
         Arc::new(Self { runtime, setup: Arc::new(setup), news, core })
     }
@@ -134,7 +122,7 @@ impl Link {
     }
 
     fn start(&self, core: &mut Core, id: SessionId, input: Input) {
-        let (shared, setup) = (&self.runtime.0, self.setup.clone());
+        let (shared, setup) = (&self.runtime, self.setup.clone());
         let session = Session::new(
             Quota::empty(&shared.ledger),
             setup.device.render_grace(),

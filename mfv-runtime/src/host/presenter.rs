@@ -2,9 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::link::Link;
 #[cfg(feature = "gpu")]
-use crate::gpu::Hold;
+use super::Hold;
+use super::link::Link;
 use crate::{
     Error, Generation, Result,
     output::Bridge,

@@ -1,44 +1,32 @@
 use std::{
     fmt,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::SeqCst},
-    },
+    sync::{Arc, atomic::Ordering::SeqCst},
     time::{Duration, Instant},
 };
 
 use super::{
-    Player, Presenter, Setup,
+    CpuOutput, Player, Presenter,
     keeper::{Inbox, Keeper},
     link::Link,
     scheduling,
+    shared::Shared,
     threads::Threads,
 };
 use crate::{
-    Blending, Budget, CpuOutput, Error, PlayerOptions, Result, Usage,
+    Blending, Budget, Error, PlayerOptions, Result, Usage,
     budget::Ledger,
+    clock::Clock,
     decode::{self, Backend},
-    output::{CpuDevice, Device},
+    output::{Device, cpu::CpuDevice},
+    session::Setup,
 };
-
-/// Time since some fixed moment. It knows nothing of a game's time scale.
-pub(crate) type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
 
 /// Makes players, keeps them within one [`Budget`], and retires their sessions.
 ///
 /// Clones share the budget. Its thread ends when the last clone and player are gone and every
 /// session is retired, so things may be dropped in any order.
 #[derive(Clone)]
-pub struct Runtime(pub(super) Arc<Shared>);
-
-pub(super) struct Shared {
-    pub(super) ledger: Arc<Ledger>,
-    pub(super) inbox: Arc<Inbox>,
-    clock: Clock,
-    keeper: Threads,
-    /// Whether the host has shown that it would rather wait than leave a thread behind.
-    has_waited: AtomicBool,
-}
+pub struct Runtime(Arc<Shared>);
 
 impl Runtime {
     /// Starts the runtime's thread.
@@ -100,17 +88,9 @@ impl Runtime {
         options: PlayerOptions,
     ) -> (Player, Presenter) {
         let (clock, statistics) = (self.0.clock.clone(), Default::default());
-        let link = Link::new(self.clone(), Setup { options, device, backends, clock, statistics });
+        let link =
+            Link::new(self.0.clone(), Setup { options, device, backends, clock, statistics });
         (Player::new(link.clone()), Presenter::new(link))
-    }
-}
-
-impl Drop for Shared {
-    fn drop(&mut self) {
-        self.inbox.dismiss();
-        if *self.has_waited.get_mut() && self.ledger.in_use().sessions == 0 {
-            self.keeper.join_all();
-        }
     }
 }
 

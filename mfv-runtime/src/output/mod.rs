@@ -1,14 +1,12 @@
 //! The seam between a session and whatever turns its pictures into a texture.
 
-mod cpu;
-mod unpack;
+pub(crate) mod cpu;
+#[cfg(feature = "gpu")]
+pub(crate) mod gpu;
 
 use std::{any::Any, num::NonZeroU8, sync::Arc, time::Duration};
 
 use mfv_format::Asset;
-
-pub(crate) use cpu::CpuDevice;
-pub use cpu::{CpuOutput, Image};
 
 use crate::{Result, decode::Surface};
 

@@ -4,6 +4,7 @@
 mod clock;
 mod commands;
 mod crossings;
+mod event;
 mod events;
 mod playhead;
 mod position;
@@ -14,6 +15,7 @@ use std::{sync::Arc, time::Duration};
 
 use mfv_format::{Asset, FrameIndex};
 
+pub use event::Event;
 pub use position::{Loop, Position};
 pub(crate) use route::{Cue, Direction, Route};
 

@@ -9,6 +9,7 @@ mod planner;
 #[cfg(feature = "software")]
 pub(crate) mod portable_reader;
 mod retirement;
+mod setup;
 mod shelf;
 mod stage;
 mod worker;
@@ -20,6 +21,7 @@ use mfv_format::Asset;
 #[cfg(test)]
 pub(crate) use feeder::{Fed, Feeder};
 pub(crate) use retirement::Retirement;
+pub(crate) use setup::Setup;
 pub(crate) use stage::Stage;
 #[cfg(test)]
 pub(crate) use worker::Pace;
@@ -117,7 +119,7 @@ impl Session {
 
     fn claim(&self, usage: Usage, waiter: Option<&Arc<Signal>>) -> Result<bool> {
         let mut mailbox = self.mailbox.lock();
-        let granted = mailbox.quota.grow(usage, waiter)?;
+        let granted = mailbox.quota.grow(usage, waiter).map_err(Error::OverBudget)?;
         mailbox.waiting_for_budget = !granted;
         Ok(granted)
     }

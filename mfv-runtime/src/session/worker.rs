@@ -11,14 +11,13 @@ use std::{
 use mfv_format::{Asset, FrameIndex, ReadAt};
 
 use super::{
-    Session, Stage,
+    Session, Setup, Stage,
     feeder::{Failure, Fed, Feeder},
     shelf::Goal,
 };
 use crate::{
     DecoderChoice, DecoderReport, Error, Fallback, Input, Memory, Result, Usage,
     decode::{DecodeError, Picture},
-    host::Setup,
     input::Source,
     sync::Signal,
 };

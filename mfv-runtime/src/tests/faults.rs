@@ -9,7 +9,7 @@ use mfv_format::FrameIndex;
 
 use crate::{
     Blending, Budget, CpuOutput, Error, PlayerOptions, Runtime, State, Usage,
-    output::CpuDevice,
+    output::cpu::CpuDevice,
     testing::{
         fake_decoder::{Output, Quirks},
         fixtures::input,

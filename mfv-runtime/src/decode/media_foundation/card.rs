@@ -76,7 +76,7 @@ impl Card {
     /// Asked first, as the transform may go on without the card and not say so.
     pub(super) fn check_decodes(&self, size: Size) -> Result<(), DecodeError> {
         #[cfg(any(test, feature = "unstable-selftest"))]
-        if super::emulation::is_on() {
+        if super::is_emulated() {
             return Ok(());
         }
         let wanted = D3D11_VIDEO_DECODER_DESC {

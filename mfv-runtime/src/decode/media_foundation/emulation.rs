@@ -15,10 +15,6 @@ use windows::{
 
 use super::Platform;
 
-pub(super) fn is_on() -> bool {
-    std::env::var_os("MFV_EMULATED_DXVA").is_some()
-}
-
 /// How many calls of [`CALLBACK`] were asked for, and how many were made.
 static CALLS: Mutex<(u64, u64)> = Mutex::new((0, 0));
 static CALLED: Condvar = Condvar::new();

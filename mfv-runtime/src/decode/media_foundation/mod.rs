@@ -104,3 +104,9 @@ impl<T> Attempt<T> for windows::core::Result<T> {
         })
     }
 }
+
+/// Whether a test has asked for [`emulation`].
+#[cfg(any(test, feature = "unstable-selftest"))]
+fn is_emulated() -> bool {
+    std::env::var_os("MFV_EMULATED_DXVA").is_some()
+}

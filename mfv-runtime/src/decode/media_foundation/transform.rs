@@ -242,7 +242,7 @@ impl Decoder for Transform {
         let received = self.next();
         #[cfg(any(test, feature = "unstable-selftest"))]
         if self.card.is_some()
-            && super::emulation::is_on()
+            && super::is_emulated()
             && matches!(received, Ok(Received::Picture { .. }))
         {
             super::emulation::wait_for_textures(&self.platform);

@@ -233,7 +233,7 @@ platform!(
 
 #[test]
 fn the_compiled_split_shader_is_current() {
-    let source = include_bytes!("../../gpu/shaders/split.frag");
-    let compiled = include_bytes!("../../gpu/shaders/generated/split.spv");
+    let source = include_bytes!("../../output/gpu/shaders/split.frag");
+    let compiled = include_bytes!("../../output/gpu/shaders/generated/split.spv");
     assert!(compiled.windows(source.len()).any(|it| it == source), "it is stale: ./run shaders");
 }

@@ -1,0 +1,73 @@
+//! Pictures in ordinary memory: the reference for every GPU, and the last fallback.
+
+mod unpack;
+
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use mfv_format::Asset;
+
+use super::{Blending, Bridge, Device, Fence, Passed};
+use crate::{Result, decode::Surface};
+use unpack::Unpacker;
+
+pub(crate) struct CpuDevice(pub(crate) Blending);
+
+impl Device for CpuDevice {
+    fn bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
+        let metadata = asset.metadata();
+        let clear = || Arc::new(vec![0; asset.memory(0).output as usize]);
+        Ok(Box::new(CpuBridge {
+            unpacker: Unpacker::new(metadata.layout(), metadata.color(), self.0),
+            asset: asset.clone(),
+            front: clear(),
+            spare: clear(),
+        }))
+    }
+
+    fn output_bytes(&self, asset: &Asset) -> u64 {
+        2 * asset.memory(0).output
+    }
+
+    /// The host's use is known from its images, so there is nothing to wait for.
+    fn render_grace(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+pub(crate) struct CpuBridge {
+    unpacker: Unpacker,
+    pub(crate) asset: Arc<Asset>,
+    pub(crate) front: Arc<Vec<u8>>,
+    spare: Arc<Vec<u8>>,
+}
+
+impl Bridge for CpuBridge {
+    fn has_spare_texture(&mut self) -> bool {
+        true
+    }
+
+    fn write(&mut self, surface: &dyn Surface) -> Result<Box<dyn Fence>> {
+        let planes = surface.planes().expect("the worker shelves only what the device can read");
+        self.unpacker.unpack(planes, Arc::make_mut(&mut self.spare).as_mut_slice());
+        Ok(Box::new(Passed))
+    }
+
+    fn publish(&mut self) {
+        std::mem::swap(&mut self.front, &mut self.spare);
+    }
+
+    fn mark_last_use(&mut self) -> Box<dyn Fence> {
+        Box::new(ImagesDropped(Arc::downgrade(&self.front)))
+    }
+}
+
+struct ImagesDropped(Weak<Vec<u8>>);
+
+impl Fence for ImagesDropped {
+    fn has_passed(&self) -> bool {
+        self.0.strong_count() <= 1
+    }
+}

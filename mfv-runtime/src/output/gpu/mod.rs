@@ -1,0 +1,48 @@
+//! The bridges that write to a host's graphics device: a folder for each API, and what they share.
+
+#[cfg(feature = "native")]
+mod native;
+mod parameters;
+mod pixel_format;
+#[cfg(media_foundation)]
+mod sharing;
+#[cfg(feature = "wgpu")]
+mod wgpu;
+
+use std::{fmt, sync::Arc, time::Duration};
+
+use mfv_format::Asset;
+
+#[cfg(feature = "native")]
+pub use native::*;
+#[cfg(feature = "wgpu")]
+pub use pixel_format::PixelFormat;
+
+#[cfg(feature = "wgpu")]
+pub use self::wgpu::*;
+use super::{Blending, Bridge, Device};
+use crate::decode::Backend;
+
+/// How many sets of plane textures a clip cycles through: how many frames the GPU may be behind.
+const RING: usize = 3;
+/// How long the render thread may stay away before it counts as stopped.
+const RENDER_GRACE: Duration = Duration::from_millis(250);
+
+/// A host's graphics device, made ready for players. Only this crate implements it.
+#[allow(private_bounds)]
+pub trait Renderer: Attach<Self::Texture> {
+    /// How the graphics API names a texture.
+    type Texture: Clone + fmt::Debug + Send + Sync + 'static;
+}
+
+pub(crate) trait Attach<Texture> {
+    type Bridge: Bridge;
+
+    fn device(&self, blending: Blending) -> Arc<dyn Device>;
+
+    /// The decoders whose pictures are already on this device, best first.
+    fn paired_decoders(&self) -> Vec<Arc<dyn Backend>>;
+
+    /// What a bridge shows, once it has been written.
+    fn shown(bridge: &Self::Bridge) -> Option<(Texture, Arc<Asset>)>;
+}

@@ -1,0 +1,155 @@
+//! A session's end of a native renderer.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    time::{Duration, Instant},
+};
+
+use mfv_format::Asset;
+
+use super::{
+    Api, Point,
+    shared::{ClipId, Progress, Shared, Visits},
+};
+use crate::{
+    Blending, Result,
+    decode::Surface,
+    output::{
+        Bridge, Device, Fence, Passed,
+        gpu::{RENDER_GRACE, RING},
+    },
+};
+
+pub(super) struct NativeDevice<A: Api> {
+    shared: Arc<Shared<A>>,
+    blending: Blending,
+    visits: Arc<Visits>,
+}
+
+impl<A: Api> NativeDevice<A> {
+    pub(super) fn new(shared: &Arc<Shared<A>>, blending: Blending) -> Self {
+        Self { shared: shared.clone(), blending, visits: Arc::default() }
+    }
+}
+
+impl<A: Api> Device for NativeDevice<A> {
+    fn bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
+        Ok(Box::new(NativeBridge {
+            shared: self.shared.clone(),
+            blending: self.blending,
+            visits: self.visits.clone(),
+            asset: asset.clone(),
+            clip: None,
+            texture: None,
+            ring: [0; RING],
+        }))
+    }
+
+    fn can_read(&self, surface: &dyn Surface) -> bool {
+        A::can_read(surface)
+    }
+
+    fn output_bytes(&self, asset: &Asset) -> u64 {
+        let memory = asset.memory(RING as u32);
+        memory.output + memory.surfaces * A::COPIES
+    }
+
+    fn maintain(&self) -> Result<()> {
+        *self.visits.last.lock() = Some(Instant::now());
+        self.shared.maintain(|it| Arc::ptr_eq(it, &self.visits) || it.have_ended.load(SeqCst))
+    }
+
+    fn detach(&self) {
+        self.visits.have_ended.store(true, SeqCst);
+    }
+
+    fn render_grace(&self) -> Duration {
+        RENDER_GRACE
+    }
+}
+
+pub(crate) struct NativeBridge<A: Api> {
+    shared: Arc<Shared<A>>,
+    blending: Blending,
+    visits: Arc<Visits>,
+    asset: Arc<Asset>,
+    /// `None` until something may have been made on the device.
+    clip: Option<ClipId>,
+    texture: Option<A::Texture>,
+    /// When each slot is free again, the next to be used first.
+    ring: [Point; RING],
+}
+
+impl<A: Api> NativeBridge<A> {
+    pub(super) fn shown(&self) -> Option<(A::Texture, Arc<Asset>)> {
+        Some((self.texture?, self.asset.clone()))
+    }
+
+    fn fence(&self, awaited: Awaited) -> Box<dyn Fence> {
+        let (progress, visits) = (self.shared.progress.clone(), self.visits.clone());
+        Box::new(NativeFence { progress, visits, since: Instant::now(), awaited })
+    }
+}
+
+impl<A: Api> Bridge for NativeBridge<A> {
+    fn writes_in_place(&self) -> bool {
+        true
+    }
+
+    fn has_spare_texture(&mut self) -> bool {
+        self.shared.progress.has_passed(self.ring[0])
+    }
+
+    fn write(&mut self, surface: &dyn Surface) -> Result<Box<dyn Fence>> {
+        let clip = *self.clip.get_or_insert_with(|| self.shared.new_clip());
+        let (texture, point) =
+            self.shared.draw(clip, self.asset.metadata(), self.blending, surface)?;
+        (self.texture, self.ring[0]) = (Some(texture), point);
+        self.ring.rotate_left(1);
+        // Planes in memory have been copied by now.
+        Ok(if surface.planes().is_ok() {
+            Box::new(Passed)
+        } else {
+            self.fence(Awaited::Point(point))
+        })
+    }
+
+    fn check(&mut self) -> Result<()> {
+        self.clip.map_or(Ok(()), |clip| self.shared.check(clip))
+    }
+
+    fn mark_last_use(&mut self) -> Box<dyn Fence> {
+        match self.clip {
+            Some(clip) => self.fence(Awaited::Freed(self.shared.close(clip, self.visits.clone()))),
+            None => Box::new(Passed),
+        }
+    }
+}
+
+enum Awaited {
+    Point(Point),
+    Freed(Arc<AtomicBool>),
+}
+
+/// Only the render thread may ask the device, so this also passes when the output is not rendered. The
+/// session then retires, and its textures wait for the render thread and a real fence.
+struct NativeFence {
+    progress: Arc<Progress>,
+    visits: Arc<Visits>,
+    since: Instant,
+    awaited: Awaited,
+}
+
+impl Fence for NativeFence {
+    fn has_passed(&self) -> bool {
+        let has_passed = match &self.awaited {
+            Awaited::Point(point) => self.progress.has_passed(*point),
+            Awaited::Freed(is_freed) => is_freed.load(SeqCst),
+        };
+        let last_visit = self.visits.last.lock().map_or(self.since, |it| it.max(self.since));
+        has_passed || self.progress.is_lost() || last_visit.elapsed() > RENDER_GRACE
+    }
+}

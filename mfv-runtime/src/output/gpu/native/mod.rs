@@ -1,0 +1,165 @@
+//! Renderers on a device that the host made with the graphics API itself.
+//!
+//! Every call into the API is made on the render thread. All that is not such a call is in
+//! `shared` and `bridge`, so an API's own module only implements [`Api`].
+
+// The APIs are C. Each constructor's contract covers the calls that follow from it.
+#![allow(unsafe_code)]
+
+#[allow(unused_macros)]
+macro_rules! renderer {
+    ($(#[$docs:meta])* $name:ident, $api:ty, $texture:ty) => {
+        $(#[$docs])*
+        ///
+        /// Dropping it waits for the GPU and frees every texture. Players that are still open then
+        /// fault with [`Error::DeviceLost`](crate::Error::DeviceLost).
+        pub struct $name($crate::output::gpu::native::shared::Owner<$api>);
+
+        impl $name {
+            /// Frees what closed clips have left, as each output's `render` does for its own. Call
+            /// it now and then while outputs are not rendered, with all draws submitted.
+            pub fn maintain(&self) -> $crate::Result<()> {
+                self.0.shared.maintain(|_| true)
+            }
+        }
+
+        impl $crate::output::gpu::Renderer for $name {
+            type Texture = $texture;
+        }
+
+        impl $crate::output::gpu::Attach<$texture> for $name {
+            type Bridge = $crate::output::gpu::native::bridge::NativeBridge<$api>;
+
+            fn device(&self, blending: $crate::Blending) -> std::sync::Arc<dyn $crate::output::Device> {
+                std::sync::Arc::new($crate::output::gpu::native::bridge::NativeDevice::new(&self.0.shared, blending))
+            }
+
+            fn paired_decoders(&self) -> Vec<std::sync::Arc<dyn $crate::decode::Backend>> {
+                self.0.decoders.clone()
+            }
+
+            fn shown(bridge: &Self::Bridge) -> Option<($texture, std::sync::Arc<mfv_format::Asset>)> {
+                bridge.shown()
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+mod bridge;
+#[cfg(direct3d)]
+mod direct3d;
+#[cfg(metal)]
+mod metal;
+#[cfg(all(mobile_decoder, any(feature = "opengl", feature = "vulkan")))]
+mod mobile;
+#[cfg(feature = "opengl")]
+mod opengl;
+mod shared;
+#[cfg(feature = "vulkan")]
+mod vulkan;
+
+use std::sync::Arc;
+
+use mfv_format::Size;
+
+#[cfg(direct3d)]
+pub use direct3d::*;
+#[cfg(metal)]
+pub use metal::{MetalRenderer, MetalTexture};
+#[cfg(feature = "opengl")]
+pub use opengl::{OpenGlRenderer, OpenGlTexture};
+#[cfg(feature = "vulkan")]
+pub use vulkan::{VulkanHandles, VulkanRenderer, VulkanTexture};
+
+use super::{parameters::Parameters, pixel_format::PixelFormat};
+use crate::{
+    Result,
+    decode::{Backend, Surface},
+};
+
+/// A place in the device's queue. Later ones are greater, and the first is 1.
+type Point = u64;
+
+/// What a frame is drawn from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// Planes in memory: I420 or NV12.
+    Memory(PixelFormat),
+    /// A surface from a paired decoder, which the shader reads as NV12.
+    Device,
+}
+
+impl Source {
+    fn format(self) -> PixelFormat {
+        match self {
+            Self::Memory(format) => format,
+            Self::Device => PixelFormat::Nv12,
+        }
+    }
+}
+
+/// One graphics API. Every method leaves the host's state as it found it, and only `finish` waits.
+pub(crate) trait Api: Send + 'static {
+    /// The host's name for a target.
+    type Texture: Copy + Send + 'static;
+    /// A clip's display-size texture.
+    type Target: Send;
+    /// One of a clip's ring: plane textures, parameters, and whatever else one frame in flight needs.
+    type Slot: Send;
+
+    /// How many times a slot holds a picture: twice, if it stages its uploads itself.
+    const COPIES: u64 = 1;
+
+    fn paired_decoders(&self) -> Vec<Arc<dyn Backend>> {
+        Vec::new()
+    }
+
+    /// Whether `draw` takes this surface, which has no planes. It is asked on a worker.
+    fn can_read(_surface: &dyn Surface) -> bool {
+        false
+    }
+
+    fn create_target(&mut self, size: Size, is_srgb: bool)
+    -> Result<(Self::Target, Self::Texture)>;
+
+    fn create_slot(
+        &mut self,
+        source: Source,
+        size: Size,
+        parameters: &Parameters,
+    ) -> Result<Self::Slot>;
+
+    /// Submits the pass, and returns a point behind it. The device is done with `slot`.
+    fn draw(
+        &mut self,
+        target: &Self::Target,
+        slot: &mut Self::Slot,
+        surface: &dyn Surface,
+    ) -> Result<Point>;
+
+    /// Fails if a pass to this target has gone wrong since it was submitted.
+    fn check(&mut self, _target: &Self::Target) -> Result<()> {
+        Ok(())
+    }
+
+    /// A point behind all that has been submitted, the host's work included.
+    fn signal(&mut self) -> Result<Point>;
+
+    /// The latest point that the device has passed, or 0.
+    fn completed(&mut self) -> Result<Point>;
+
+    /// Waits until the device is idle or lost.
+    fn finish(&mut self);
+
+    /// The device is done with it.
+    fn destroy_target(&mut self, _target: Self::Target) {}
+
+    /// The device is done with it.
+    fn destroy_slot(&mut self, _slot: Self::Slot) {}
+}

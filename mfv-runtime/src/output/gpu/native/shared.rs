@@ -1,0 +1,204 @@
+//! An API with all that was made on it. The render thread works here; others only leave word.
+
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
+    },
+    time::Instant,
+};
+
+use mfv_format::Metadata;
+
+use super::{Api, Point, Source};
+use crate::{
+    Blending, Error, Result,
+    decode::{Backend, Surface},
+    output::gpu::{RING, parameters::Parameters, pixel_format::PixelFormat},
+    sync::Lock,
+};
+
+/// The host's end. Sessions outlive it, but the API does not.
+pub(super) struct Owner<A: Api> {
+    pub(super) shared: Arc<Shared<A>>,
+    pub(super) decoders: Vec<Arc<dyn Backend>>,
+}
+
+impl<A: Api> Owner<A> {
+    pub(super) fn new(api: A) -> Self {
+        let decoders = api.paired_decoders();
+        let state = State { api, clips: BTreeMap::new(), closing: Vec::new() };
+        let shared = Shared {
+            state: Lock::new(Some(state)),
+            closed: Lock::default(),
+            last_clip: 0.into(),
+            progress: Arc::default(),
+        };
+        Self { shared: Arc::new(shared), decoders }
+    }
+}
+
+impl<A: Api> Drop for Owner<A> {
+    fn drop(&mut self) {
+        if let Some(mut state) = self.shared.state.lock().take() {
+            state.api.finish();
+            while let Some((_, clip)) = state.clips.pop_first() {
+                clip.destroy(&mut state.api);
+            }
+        }
+        self.shared.progress.is_lost.store(true, SeqCst);
+    }
+}
+
+pub(super) type ClipId = u64;
+
+pub(super) struct Shared<A: Api> {
+    state: Lock<Option<State<A>>>,
+    closed: Lock<Vec<Closed>>,
+    last_clip: AtomicU64,
+    pub(super) progress: Arc<Progress>,
+}
+
+struct State<A: Api> {
+    api: A,
+    clips: BTreeMap<ClipId, Clip<A>>,
+    closing: Vec<(Point, Closed)>,
+}
+
+struct Clip<A: Api> {
+    target: A::Target,
+    texture: A::Texture,
+    /// The next to be used is first.
+    ring: [Option<(Source, A::Slot)>; RING],
+}
+
+impl<A: Api> Clip<A> {
+    fn destroy(self, api: &mut A) {
+        self.ring.into_iter().flatten().for_each(|(_, slot)| api.destroy_slot(slot));
+        api.destroy_target(self.target);
+    }
+}
+
+impl<A: Api> Shared<A> {
+    pub(super) fn new_clip(&self) -> ClipId {
+        self.last_clip.fetch_add(1, SeqCst)
+    }
+
+    /// Reads the device's progress, and frees what it has finished with. `is_submitted` says of an
+    /// output whether the host's draws with it are all on the queue.
+    pub(super) fn maintain(&self, is_submitted: impl Fn(&Arc<Visits>) -> bool) -> Result<()> {
+        self.with(|State { api, clips, closing }| {
+            let closed =
+                Vec::from_iter(self.closed.lock().extract_if(.., |it| is_submitted(&it.visits)));
+            if !closed.is_empty() {
+                let point = api.signal()?;
+                closing.extend(closed.into_iter().map(|closed| (point, closed)));
+            }
+            let completed = api.completed()?;
+            for (_, Closed { clip, is_freed, .. }) in
+                closing.extract_if(.., |(point, ..)| *point <= completed)
+            {
+                if let Some(clip) = clips.remove(&clip) {
+                    clip.destroy(api);
+                }
+                is_freed.store(true, SeqCst);
+            }
+            self.progress.completed.store(completed, SeqCst);
+            Ok(())
+        })
+    }
+
+    pub(super) fn draw(
+        &self,
+        id: ClipId,
+        metadata: &Metadata,
+        blending: Blending,
+        surface: &dyn Surface,
+    ) -> Result<(A::Texture, Point)> {
+        self.with(|State { api, clips, .. }| {
+            let layout = metadata.layout();
+            let clip = match clips.entry(id) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    let (target, texture) =
+                        api.create_target(layout.display_size(), blending == Blending::Linear)?;
+                    entry.insert(Clip { target, texture, ring: Default::default() })
+                }
+            };
+            let source =
+                surface.planes().map_or(Source::Device, |it| Source::Memory(PixelFormat::of(&it)));
+            // The source changes when one decoder gives way to another.
+            if let Some((_, slot)) = clip.ring[0].take_if(|(old, _)| *old != source) {
+                api.destroy_slot(slot);
+            }
+            let (_, slot) = match &mut clip.ring[0] {
+                Some(slot) => slot,
+                empty => {
+                    let parameters =
+                        Parameters::new(layout, metadata.color(), blending, source.format());
+                    empty.insert((
+                        source,
+                        api.create_slot(source, layout.encoded_size(), &parameters)?,
+                    ))
+                }
+            };
+            let point = api.draw(&clip.target, slot, surface)?;
+            clip.ring.rotate_left(1);
+            Ok((clip.texture, point))
+        })
+    }
+
+    pub(super) fn check(&self, id: ClipId) -> Result<()> {
+        self.with(|State { api, clips, .. }| {
+            clips.get(&id).map_or(Ok(()), |clip| api.check(&clip.target))
+        })
+    }
+
+    /// From any thread. The render thread puts a fence behind the host's work, and frees the clip
+    /// when that has passed.
+    pub(super) fn close(&self, clip: ClipId, visits: Arc<Visits>) -> Arc<AtomicBool> {
+        let is_freed = Arc::<AtomicBool>::default();
+        self.closed.lock().push(Closed { clip, visits, is_freed: is_freed.clone() });
+        is_freed
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut State<A>) -> Result<T>) -> Result<T> {
+        let mut state = self.state.lock();
+        let state = state.as_mut().filter(|_| !self.progress.is_lost.load(SeqCst));
+        let result = state.map_or(Err(Error::DeviceLost), work);
+        self.progress.is_lost.fetch_or(matches!(result, Err(Error::DeviceLost)), SeqCst);
+        result
+    }
+}
+
+/// What the render thread last saw.
+#[derive(Default)]
+pub(super) struct Progress {
+    completed: AtomicU64,
+    is_lost: AtomicBool,
+}
+
+impl Progress {
+    pub(super) fn has_passed(&self, point: Point) -> bool {
+        point <= self.completed.load(SeqCst)
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.is_lost.load(SeqCst)
+    }
+}
+
+/// One output's comings and goings. Between two, the host may have draws that are not submitted.
+#[derive(Default)]
+pub(super) struct Visits {
+    pub(super) last: Lock<Option<Instant>>,
+    pub(super) have_ended: AtomicBool,
+}
+
+/// A clip that is to be freed, and a flag to raise then.
+struct Closed {
+    clip: ClipId,
+    visits: Arc<Visits>,
+    is_freed: Arc<AtomicBool>,
+}

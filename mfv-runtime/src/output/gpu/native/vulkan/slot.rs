@@ -1,0 +1,194 @@
+//! All that one frame in flight needs.
+
+use std::sync::Arc;
+
+use ash::vk::{self, AccessFlags, ImageLayout, PipelineStageFlags};
+use mfv_format::Size;
+
+use super::{
+    failure,
+    objects::{Gpu, Image, Mapped, Owned, WHOLE_IMAGE},
+    pass::{DESCRIPTORS, Pass},
+};
+use crate::{
+    Result,
+    decode::Plane,
+    output::gpu::{
+        parameters::Parameters,
+        pixel_format::{self, PixelFormat, PlaneShape},
+    },
+};
+
+pub(crate) struct Slot {
+    #[cfg(mobile_decoder)]
+    pub(super) mobile: super::mobile::InFlight,
+    command_pool: Owned<vk::CommandPool>,
+    commands: vk::CommandBuffer,
+    _descriptor_pool: Owned<vk::DescriptorPool>,
+    pub(super) bindings: vk::DescriptorSet,
+    /// Each with where it is in `staging`.
+    pub(super) planes: Vec<(Image, PlaneShape, usize)>,
+    /// The parameters, then the planes.
+    staging: Mapped,
+    #[cfg(media_foundation)]
+    pub(super) imported: Option<Arc<super::direct3d::Imported>>,
+}
+
+impl Slot {
+    pub(super) fn new(
+        gpu: &Arc<Gpu>,
+        pass: &Pass,
+        format: PixelFormat,
+        size: Size,
+        parameters: &Parameters,
+    ) -> Result<Self> {
+        let (mut planes, mut end) = (Vec::new(), Parameters::SIZE);
+        let mut usage = vk::ImageUsageFlags::TRANSFER_DST;
+        if cfg!(mobile_decoder) {
+            usage |= vk::ImageUsageFlags::COLOR_ATTACHMENT;
+        }
+        for shape in format.planes(size) {
+            let format =
+                if shape.channels == 1 { vk::Format::R8_UNORM } else { vk::Format::R8G8_UNORM };
+            planes.push((gpu.image(shape.size, format, usage)?, shape, end));
+            end = (end + shape.row_bytes() * shape.size.height as usize).next_multiple_of(4);
+        }
+        let mut staging = gpu.mapped(
+            end,
+            vk::BufferUsageFlags::UNIFORM_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC,
+        )?;
+        staging.bytes()[..Parameters::SIZE].copy_from_slice(&parameters.0);
+
+        let (device, layouts) = (&gpu.device, [*pass.set_layout]);
+        let sizes = DESCRIPTORS.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 });
+        let buffer = [vk::DescriptorBufferInfo {
+            buffer: *staging.handle,
+            offset: 0,
+            range: Parameters::SIZE as u64,
+        }];
+        let images = pixel_format::bindings(&planes).map(|(image, ..)| {
+            [vk::DescriptorImageInfo::default()
+                .image_view(*image.view)
+                .image_layout(ImageLayout::SHADER_READ_ONLY_OPTIMAL)]
+        });
+        // SAFETY: the descriptions are complete, and each pool has room for what is taken from it.
+        unsafe {
+            let description =
+                vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+            let descriptor_pool = gpu.own(device.create_descriptor_pool(&description, None))?;
+            let wanted = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(*descriptor_pool)
+                .set_layouts(&layouts);
+            let bindings = device.allocate_descriptor_sets(&wanted).map_err(failure)?[0];
+            let writes = [0, 1, 2, 3].map(|at| {
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(bindings)
+                    .dst_binding(at as u32)
+                    .descriptor_type(DESCRIPTORS[at]);
+                if at == 0 { write.buffer_info(&buffer) } else { write.image_info(&images[at - 1]) }
+            });
+            device.update_descriptor_sets(&writes, &[]);
+
+            let description =
+                vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family);
+            let command_pool = gpu.own(device.create_command_pool(&description, None))?;
+            let wanted = vk::CommandBufferAllocateInfo::default()
+                .command_pool(*command_pool)
+                .command_buffer_count(1);
+            let commands = device.allocate_command_buffers(&wanted).map_err(failure)?[0];
+            Ok(Self {
+                #[cfg(mobile_decoder)]
+                mobile: Default::default(),
+                command_pool,
+                commands,
+                _descriptor_pool: descriptor_pool,
+                bindings,
+                planes,
+                staging,
+                #[cfg(media_foundation)]
+                imported: None,
+            })
+        }
+    }
+
+    pub(super) fn begin(&mut self, gpu: &Gpu) -> Result<vk::CommandBuffer> {
+        let once = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the device is done with the slot.
+        unsafe {
+            gpu.device
+                .reset_command_pool(*self.command_pool, Default::default())
+                .map_err(failure)?;
+            gpu.device.begin_command_buffer(self.commands, &once).map_err(failure)?;
+        }
+        Ok(self.commands)
+    }
+
+    /// Copies the planes, and records their way into the images.
+    pub(super) fn upload<'a>(&mut self, gpu: &Gpu, planes: impl Iterator<Item = Plane<'a>>) {
+        let (device, commands) = (&gpu.device, self.commands);
+        for ((image, shape, offset), plane) in self.planes.iter().zip(planes) {
+            let rows = self.staging.bytes()[*offset..].chunks_exact_mut(shape.row_bytes());
+            for (y, row) in rows.take(shape.size.height as usize).enumerate() {
+                row.copy_from_slice(&plane.row(y)[..row.len()]);
+            }
+            let layers = vk::ImageSubresourceLayers::default()
+                .aspect_mask(vk::ImageAspectFlags::COLOR)
+                .layer_count(1);
+            let region = vk::BufferImageCopy::default()
+                .buffer_offset(*offset as u64)
+                .image_subresource(layers)
+                .image_extent(image.extent.into());
+            let unused =
+                (ImageLayout::UNDEFINED, PipelineStageFlags::FRAGMENT_SHADER, AccessFlags::empty());
+            let copied = (
+                ImageLayout::TRANSFER_DST_OPTIMAL,
+                PipelineStageFlags::TRANSFER,
+                AccessFlags::TRANSFER_WRITE,
+            );
+            let sampled = (
+                ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+                PipelineStageFlags::FRAGMENT_SHADER,
+                AccessFlags::SHADER_READ,
+            );
+            transition(gpu, commands, *image.handle, unused, copied);
+            // SAFETY: the buffer is recording, and the region lies inside both.
+            unsafe {
+                device.cmd_copy_buffer_to_image(
+                    commands,
+                    *self.staging.handle,
+                    *image.handle,
+                    copied.0,
+                    &[region],
+                )
+            };
+            transition(gpu, commands, *image.handle, copied, sampled);
+        }
+    }
+}
+
+type Use = (ImageLayout, PipelineStageFlags, AccessFlags);
+
+fn transition(gpu: &Gpu, commands: vk::CommandBuffer, image: vk::Image, from: Use, to: Use) {
+    let barrier = vk::ImageMemoryBarrier::default()
+        .image(image)
+        .subresource_range(WHOLE_IMAGE)
+        .old_layout(from.0)
+        .new_layout(to.0)
+        .src_access_mask(from.2)
+        .dst_access_mask(to.2)
+        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
+    // SAFETY: the buffer is recording.
+    unsafe {
+        gpu.device.cmd_pipeline_barrier(
+            commands,
+            from.1,
+            to.1,
+            Default::default(),
+            &[],
+            &[],
+            &[barrier],
+        )
+    }
+}

@@ -1,0 +1,256 @@
+//! From planes to a finished texture.
+
+use std::{fmt, sync::Arc};
+
+use mfv_format::{Color, Layout};
+use wgpu::{BindingResource, TextureFormat, TextureUsages};
+
+use super::{
+    Product,
+    context::{Context, WgpuFence},
+    target::{Target, describe},
+};
+use crate::{
+    Blending, Error, Result,
+    decode::Plane,
+    output::{
+        Fence,
+        gpu::{
+            RING,
+            parameters::Parameters,
+            pixel_format::{self, PixelFormat},
+        },
+    },
+};
+
+/// A frame on a wgpu device.
+#[derive(Clone, Debug)]
+pub struct WgpuTexture {
+    view: wgpu::TextureView,
+    planes: WgpuPlanes,
+}
+
+impl WgpuTexture {
+    /// The view to sample. For [`Blending::Linear`] it is sRGB, though its texture may not be. The
+    /// texture can also be copied from.
+    pub fn view(&self) -> &wgpu::TextureView {
+        &self.view
+    }
+
+    /// What this frame was made from. Unlike the view, they are others with each frame.
+    pub fn planes(&self) -> &WgpuPlanes {
+        &self.planes
+    }
+}
+
+/// The arguments of `mfv_sample`: see [`SAMPLE_WGSL`](super::SAMPLE_WGSL).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WgpuPlanes {
+    /// A uniform buffer that holds an `MfvParameters`.
+    pub parameters: wgpu::Buffer,
+    /// A `texture_2d<f32>`.
+    pub luma: wgpu::TextureView,
+    /// A `texture_2d<f32>`.
+    pub cb: wgpu::TextureView,
+    /// A `texture_2d<f32>`, which may be the same as `cb`.
+    pub cr: wgpu::TextureView,
+}
+
+/// Turns pictures of one layout into a texture, as a player's output does.
+pub struct WgpuCanvas {
+    context: Arc<Context>,
+    layout: Layout,
+    color: Color,
+    blending: Blending,
+    parameters: wgpu::Buffer,
+    target: Target,
+    /// The next to be used is first. Each is made when first needed, which hardware decoding never does.
+    ring: [Option<Slot>; RING],
+    shown: Option<WgpuTexture>,
+    /// What keeps a decoder from writing over the planes of `shown`.
+    #[cfg(any(video_toolbox, media_foundation))]
+    loan: Option<Box<dyn Send + Sync>>,
+}
+
+struct Slot {
+    format: PixelFormat,
+    planes: Vec<wgpu::TextureView>,
+    last_use: WgpuFence,
+}
+
+impl WgpuCanvas {
+    pub(super) fn new(
+        context: &Arc<Context>,
+        layout: &Layout,
+        color: Color,
+        blending: Blending,
+        product: Product,
+    ) -> Result<Self> {
+        context.guarded(|| {
+            let parameters = context.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("mfv parameters"),
+                size: Parameters::SIZE as u64,
+                usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            });
+            let target =
+                Target::new(context, layout.display_size(), blending == Blending::Linear, product);
+            let (context, layout, ring) = (context.clone(), *layout, Default::default());
+            Ok(Self {
+                context,
+                layout,
+                color,
+                blending,
+                parameters,
+                target,
+                ring,
+                shown: None,
+                #[cfg(any(video_toolbox, media_foundation))]
+                loan: None,
+            })
+        })
+    }
+
+    /// What was drawn last.
+    pub fn texture(&self) -> Option<&WgpuTexture> {
+        self.shown.as_ref()
+    }
+
+    /// Whether the GPU has caught up far enough for another picture to take no more memory.
+    pub fn is_ready(&self) -> bool {
+        self.ring[0].as_ref().is_none_or(|slot| slot.last_use.has_passed())
+    }
+
+    /// Uploads a picture of the layout's encoded size, and submits the pass. `planes` has each
+    /// plane's bytes and stride.
+    pub fn draw(&mut self, format: PixelFormat, planes: &[(&[u8], usize)]) -> Result<()> {
+        let planes = Vec::from_iter(planes.iter().map(|&(bytes, stride)| Plane { bytes, stride }));
+        let size = self.layout.encoded_size();
+        let mut pairs = format.planes(size).zip(&planes);
+        if planes.len() != format.planes(size).count()
+            || !pairs
+                .all(|(shape, plane)| plane.holds(shape.row_bytes(), shape.size.height as usize))
+        {
+            return Err(Error::Graphics(format!("these planes do not hold {size} of {format:?}")));
+        }
+        self.upload(format, planes).map(drop)
+    }
+
+    pub(super) fn upload<'a>(
+        &mut self,
+        format: PixelFormat,
+        planes: impl IntoIterator<Item = Plane<'a>>,
+    ) -> Result<WgpuFence> {
+        let (context, size) = (self.context.clone(), self.layout.encoded_size());
+        context.guarded(|| {
+            let reused = self.ring[0].take().filter(|slot| slot.format == format);
+            let views = reused.map_or_else(|| self.plane_textures(format), |slot| slot.planes);
+            for ((view, shape), plane) in views.iter().zip(format.planes(size)).zip(planes) {
+                let length = (shape.size.height as usize - 1) * plane.stride + shape.row_bytes();
+                let rows = wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(plane.stride as u32),
+                    rows_per_image: None,
+                };
+                let texture = view.texture();
+                context.queue.write_texture(
+                    texture.as_image_copy(),
+                    &plane.bytes[..length],
+                    rows,
+                    texture.size(),
+                );
+            }
+            let last_use = self.submit(format, &views)?;
+            self.ring[0] = Some(Slot { format, planes: views, last_use: last_use.clone() });
+            self.ring.rotate_left(1);
+            Ok(last_use)
+        })
+    }
+
+    /// Draws from NV12 planes that are already on the device.
+    #[cfg_attr(not(vulkan_video), allow(dead_code))]
+    pub(super) fn convert(
+        &mut self,
+        planes: impl FnOnce() -> Result<[wgpu::TextureView; 2]>,
+    ) -> Result<WgpuFence> {
+        self.context.clone().guarded(|| self.submit(PixelFormat::Nv12, &planes()?))
+    }
+
+    /// The same, from planes that are valid while `loan` is kept. A host may read them for as long
+    /// as they are shown, which is longer than the pass.
+    #[cfg(any(video_toolbox, media_foundation))]
+    pub(super) fn convert_borrowed(
+        &mut self,
+        loan: Box<dyn Send + Sync>,
+        planes: impl FnOnce(&wgpu::Device) -> [wgpu::TextureView; 2],
+    ) -> Result<WgpuFence> {
+        let context = self.context.clone();
+        context.guarded(|| {
+            let fence = self.submit(PixelFormat::Nv12, &planes(&context.device))?;
+            self.loan = Some(loan);
+            Ok(fence)
+        })
+    }
+
+    pub(super) fn fence(&self) -> WgpuFence {
+        self.context.fence()
+    }
+
+    fn plane_textures(&self, format: PixelFormat) -> Vec<wgpu::TextureView> {
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+        let views = format.planes(self.layout.encoded_size()).map(|shape| {
+            let format = match shape.channels {
+                1 => TextureFormat::R8Unorm,
+                2 => TextureFormat::Rg8Unorm,
+                _ => TextureFormat::Rgba8Unorm,
+            };
+            self.context
+                .device
+                .create_texture(&describe(shape.size, format, usage))
+                .create_view(&Default::default())
+        });
+        views.collect()
+    }
+
+    fn submit(&mut self, format: PixelFormat, planes: &[wgpu::TextureView]) -> Result<WgpuFence> {
+        let Context { device, queue, pipelines, .. } = &*self.context;
+        // With every frame, since that is how a lost device is found.
+        self.context.write(
+            &self.parameters,
+            &Parameters::new(&self.layout, self.color, self.blending, format).0,
+        )?;
+        let [luma, cb, cr] = pixel_format::bindings(planes);
+        let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("mfv planes"),
+            layout: &pipelines.planes_layout,
+            entries: &[
+                entry(0, self.parameters.as_entire_binding()),
+                entry(1, BindingResource::TextureView(luma)),
+                entry(2, BindingResource::TextureView(cb)),
+                entry(3, BindingResource::TextureView(cr)),
+            ],
+        });
+        let mut encoder = device.create_command_encoder(&Default::default());
+        self.target.record(&mut encoder, &group);
+        queue.submit([encoder.finish()]);
+        // The host's draws with the last frame's planes have been submitted too.
+        #[cfg(any(video_toolbox, media_foundation))]
+        if let Some(loan) = self.loan.take() {
+            queue.on_submitted_work_done(move || drop(loan));
+        }
+
+        let (parameters, [luma, cb, cr]) =
+            (self.parameters.clone(), [luma, cb, cr].map(Clone::clone));
+        let planes = WgpuPlanes { parameters, luma, cb, cr };
+        self.shown = Some(WgpuTexture { view: self.target.view.clone(), planes });
+        Ok(self.fence())
+    }
+}
+
+impl fmt::Debug for WgpuCanvas {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WgpuCanvas").field("layout", &self.layout).finish_non_exhaustive()
+    }
+}
