@@ -7,7 +7,10 @@ use serde::Serialize;
 use serde_json::{Value, json, value::RawValue};
 
 use super::validate::Finding;
-use crate::{config::name_of, target::Target, terminal::counted};
+use crate::{
+    report::{counted, name_of},
+    settings::target::Target,
+};
 
 /// The decoded frames that the runtime keeps in flight by default.
 pub const SURFACES: u32 = 3;

@@ -6,16 +6,18 @@ use serde_json::json;
 
 use super::{Outcome, WrongUsage, asset_report::open_asset, table};
 use crate::{
-    compare::{compare, write_page},
-    convert::with_source,
-    encode::RECORD_KEY,
     import::check_is_not_packed,
-    normalize::{Clip, Look},
-    notices::Notices,
-    publish::{Guard, Kind, Staged},
-    settings::{CanvasSize, ClipOptions, Options, Reading, Settings},
-    source::{Scrutiny, Source, Timing, as_fraction},
-    terminal::{Terminal, in_units},
+    media::as_fraction,
+    pipeline::{
+        compare::{compare, write_page},
+        encode::RECORD_KEY,
+        normalize::{Clip, Look, Reading},
+        publish::{Guard, Kind, Staged},
+        source::{Scrutiny, Source, Timing},
+        with_source,
+    },
+    report::{Notices, Terminal, in_units},
+    settings::convert::{CanvasSize, ClipOptions, Options, Settings},
 };
 
 #[derive(clap::Args)]

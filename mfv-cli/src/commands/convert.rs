@@ -8,14 +8,14 @@ use super::{
     asset_report::{AssetReport, SURFACES, describe_layout, describe_rate},
 };
 use crate::{
-    convert::{Converted, Job, convert},
+    files::{default_stem, has_extension},
     import::check_is_not_packed,
-    notices::Notices,
-    progress::Interrupted,
-    publish::{Guard, Kind, first_clash},
-    settings::{Options, Settings, preset_files},
-    source::{default_stem, has_extension},
-    terminal::{Terminal, counted, in_units, printable},
+    pipeline::{
+        Converted, Job, convert,
+        publish::{Guard, Kind, first_clash},
+    },
+    report::{Interrupted, Notices, Terminal, counted, in_units, printable},
+    settings::convert::{Options, Settings, preset_files},
 };
 
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Outcome, table};
-use crate::{ffmpeg, play, terminal::Terminal};
+use crate::{ffmpeg, play, report::Terminal};
 
 /// FFmpeg's names for what decodes each kind of source. Any one of them will do.
 const DECODERS: [(&str, &[&str]); 10] = [

@@ -9,13 +9,11 @@ use super::{
     convert::{claim, outputs_of, summary},
 };
 use crate::{
-    convert::Job,
     import::{Halves, Imported, Origin, Request, import},
-    notices::Notices,
-    publish::Guard,
-    settings::{Options, Settings, SourceAlpha, parse_crf},
-    source::{Matrix, Range},
-    terminal::{Terminal, printable},
+    media::{Matrix, Range},
+    pipeline::{Job, publish::Guard},
+    report::{Notices, Terminal, printable},
+    settings::convert::{Options, Settings, SourceAlpha, parse_crf},
 };
 
 /// Finer than `convert`'s, since the source has been through an encoder once already.

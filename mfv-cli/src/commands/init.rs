@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 
 use super::Outcome;
 use crate::{
-    config::manifest::{DEFAULT_NAME, TEMPLATE},
-    publish::{Guard, Kind},
-    terminal::{Terminal, printable},
+    library::manifest::DEFAULT_NAME,
+    pipeline::publish::{Guard, Kind, TEMPLATE},
+    report::{Terminal, printable},
 };
 
 #[derive(clap::Args)]

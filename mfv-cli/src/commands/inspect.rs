@@ -9,9 +9,8 @@ use super::{
     table,
 };
 use crate::{
-    config::name_of,
-    target::Target,
-    terminal::{Terminal, counted, in_units},
+    report::{Terminal, counted, in_units, name_of},
+    settings::target::Target,
 };
 
 #[derive(clap::Args)]

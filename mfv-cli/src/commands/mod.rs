@@ -27,10 +27,7 @@ use std::{ffi::OsString, fmt, process::ExitCode};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{
-    progress::Interrupted,
-    terminal::{INTERRUPTED_STATUS, Terminal},
-};
+use crate::report::{INTERRUPTED_STATUS, Interrupted, Terminal};
 
 /// Turns video, above all transparent video, into assets that games decode in hardware.
 #[derive(Parser)]
@@ -171,5 +168,5 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
 fn table(title: impl fmt::Display, rows: &[(&str, String)]) -> String {
     let rows = rows.iter().map(|(label, value)| format!("  {label:<12}{value}"));
     let lines = std::iter::once(title.to_string()).chain(rows);
-    Vec::from_iter(lines.map(crate::terminal::printable)).join("\n")
+    Vec::from_iter(lines.map(crate::report::printable)).join("\n")
 }

@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::{Outcome, WrongUsage};
 use crate::{
+    pipeline::publish::{Guard, Kind},
     play::{self, Backend, Background, Decoding, View, Viewer},
-    publish::{Guard, Kind},
-    settings::{ClipOptions, Options, Settings},
-    terminal::Terminal,
+    report::Terminal,
+    settings::convert::{ClipOptions, Options, Settings},
 };
 
 #[derive(clap::Args)]

@@ -11,15 +11,21 @@ use super::{
     table,
 };
 use crate::{
-    analyze::Analysis,
-    convert::{checked_clip, with_source},
     import::check_is_not_packed,
-    normalize::Clip,
-    notices::Notices,
-    settings::{Options, Settings, name_of},
-    source::{AlphaClaim, Facts, Source, Timing, as_f64},
-    target::missed_targets,
-    terminal::{Terminal, counted},
+    media::as_f64,
+    pipeline::{
+        analyze::Analysis,
+        checked_clip,
+        normalize::Clip,
+        search::{choose, first_crf},
+        source::{AlphaClaim, Facts, Source, Timing},
+        with_source,
+    },
+    report::{Notices, Terminal, counted, name_of},
+    settings::{
+        convert::{Options, Settings},
+        target::missed_targets,
+    },
 };
 
 #[derive(clap::Args)]
@@ -42,7 +48,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         let progress = terminal.progress(path);
         let clip = checked_clip(source, &settings, &progress, notices)?;
         let analysis = Analysis::of(&clip, &settings, true, &progress, notices)?;
-        let choice = analysis.choose(analysis.first_crf(), &progress)?;
+        let choice = choose(&analysis, &settings, first_crf(&settings), &progress)?;
         choice.report(&settings, notices);
         let layout = choice.layout;
         if settings.target.is_none() {
@@ -87,7 +93,7 @@ fn alpha_of(source: &Source, layout: &Layout) -> String {
 
 fn to_json(path: &Path, clip: &Clip, layout: &Layout, notices: &Notices) -> Value {
     let (facts, timeline) = (&clip.source.facts, clip.timeline());
-    let pair = |ratio: crate::source::Fraction| [*ratio.numer() as i64, *ratio.denom() as i64];
+    let pair = |ratio: crate::media::Fraction| [*ratio.numer() as i64, *ratio.denom() as i64];
     let (timing, rate) = match facts.timing {
         Timing::Untimed { .. } => ("none", None),
         Timing::Constant { rate, .. } => ("constant", Some(pair(rate))),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use ffmpeg_next::{codec, decoder, format::Sample, frame};
 
 use super::{Demuxer, demux::fraction, is_drained};
-use crate::source::Fraction;
+use crate::media::Fraction;
 
 pub struct AudioChunk {
     /// In seconds on the container's clock, if known.

@@ -15,7 +15,7 @@ use mfv_format::{Size, limits::MAX_SIDE};
 use num_rational::Ratio;
 
 use super::{Fault, check, log};
-use crate::source::{ColorTags, Damage, Fraction, check_size};
+use crate::media::{ColorTags, Damage, Fraction, check_size};
 
 /// Formats whose content is the name of other files or of a server.
 const REFERENCE_FORMATS: [&str; 9] = [

@@ -9,7 +9,7 @@ use ffmpeg_next::{
 use mfv_format::{FrameRate, Size, TimeBase};
 
 use super::{Muxer, is_drained, log};
-use crate::pack::Canvas;
+use crate::media::Canvas;
 
 /// The span of QP that a region's offset of 1 stands for, in 8-bit x264.
 const QP_RANGE: i32 = 51;

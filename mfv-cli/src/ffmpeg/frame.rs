@@ -4,18 +4,7 @@ use ffmpeg_next::{ffi, format::Pixel, frame, software::scaling};
 use mfv_format::Size;
 
 use super::demux::{display_matrix, fraction};
-use crate::source::{ColorTags, Fraction};
-
-/// One channel: sample `x` of row `y` starts at byte `y * stride + x * step`.
-#[derive(Clone, Copy)]
-pub struct Component<'a> {
-    pub bytes: &'a [u8],
-    pub stride: usize,
-    pub step: usize,
-    /// Past 8, a sample is a little-endian 16-bit word, shifted left by `shift`.
-    pub depth: u32,
-    pub shift: u32,
-}
+use crate::media::{ColorTags, Component, Fraction, VideoFrame};
 
 pub struct RawFrame {
     frame: frame::Video,
@@ -43,12 +32,34 @@ impl RawFrame {
         unsafe { &*self.frame.as_ptr() }
     }
 
-    pub fn size(&self) -> Size {
+    pub fn is_rgb(&self) -> bool {
+        has_flag(self.frame.format(), ffi::AV_PIX_FMT_FLAG_RGB)
+    }
+
+    pub fn bit_depth(&self) -> u32 {
+        components_of(self.original).iter().map(|it| it.depth as u32).max().unwrap_or(8)
+    }
+
+    /// As [`super::VideoTrack::matrix`], for streams that carry it in their frames.
+    pub fn matrix(&self) -> Option<[i32; 4]> {
+        display_matrix(self.frame.side_data(frame::side_data::Type::DisplayMatrix)?.data())
+    }
+
+    pub fn icc_profile(&self) -> Option<Vec<u8>> {
+        Some(self.frame.side_data(frame::side_data::Type::IccProfile)?.data().to_vec())
+    }
+
+    pub fn timestamp(&self) -> Option<i64> {
+        self.frame.timestamp()
+    }
+}
+
+impl VideoFrame for RawFrame {
+    fn size(&self) -> Size {
         Size::new(self.frame.width(), self.frame.height())
     }
 
-    /// Grey; grey and alpha; three colour channels; or those and alpha.
-    pub fn components(&self) -> Vec<Component<'_>> {
+    fn components(&self) -> Vec<Component<'_>> {
         (components_of(self.frame.format()).iter())
             .map(|component| Component {
                 bytes: &self.frame.data(component.plane as usize)[component.offset as usize..],
@@ -60,13 +71,11 @@ impl RawFrame {
             .collect()
     }
 
-    /// How many times chroma is halved across and down.
-    pub fn chroma_shifts(&self) -> (u8, u8) {
+    fn chroma_shifts(&self) -> (u8, u8) {
         descriptor(self.frame.format()).map_or((0, 0), |it| (it.log2_chroma_w, it.log2_chroma_h))
     }
 
-    /// Whether a chroma sample lies midway between its luma samples, across and down, if known.
-    pub fn chroma_is_centred(&self) -> Option<(bool, bool)> {
+    fn chroma_is_centred(&self) -> Option<(bool, bool)> {
         use ffmpeg_next::chroma::Location::*;
         match self.frame.chroma_location() {
             Unspecified => None,
@@ -77,23 +86,15 @@ impl RawFrame {
         }
     }
 
-    pub fn is_rgb(&self) -> bool {
-        has_flag(self.frame.format(), ffi::AV_PIX_FMT_FLAG_RGB)
-    }
-
-    pub fn is_grey(&self) -> bool {
+    fn is_grey(&self) -> bool {
         components_of(self.frame.format()).len() < 3
     }
 
-    pub fn has_alpha(&self) -> bool {
+    fn has_alpha(&self) -> bool {
         components_of(self.frame.format()).len().is_multiple_of(2)
     }
 
-    pub fn bit_depth(&self) -> u32 {
-        components_of(self.original).iter().map(|it| it.depth as u32).max().unwrap_or(8)
-    }
-
-    pub fn color_tags(&self) -> ColorTags {
+    fn color_tags(&self) -> ColorTags {
         let raw = self.raw();
         let is_jpeg = self.original.descriptor().is_some_and(|it| it.name().starts_with("yuvj"));
         ColorTags {
@@ -109,26 +110,12 @@ impl RawFrame {
         }
     }
 
-    pub fn pixel_aspect(&self) -> Option<Fraction> {
+    fn pixel_aspect(&self) -> Option<Fraction> {
         fraction(self.frame.aspect_ratio())
     }
 
-    /// As [`super::VideoTrack::matrix`], for streams that carry it in their frames.
-    pub fn matrix(&self) -> Option<[i32; 4]> {
-        display_matrix(self.frame.side_data(frame::side_data::Type::DisplayMatrix)?.data())
-    }
-
-    pub fn icc_profile(&self) -> Option<Vec<u8>> {
-        Some(self.frame.side_data(frame::side_data::Type::IccProfile)?.data().to_vec())
-    }
-
-    /// For an interlaced frame, the parity of the rows that were captured first.
-    pub fn first_field(&self) -> Option<u32> {
+    fn first_field(&self) -> Option<u32> {
         self.frame.is_interlaced().then(|| u32::from(!self.frame.is_top_first()))
-    }
-
-    pub fn timestamp(&self) -> Option<i64> {
-        self.frame.timestamp()
     }
 }
 

@@ -20,7 +20,7 @@ pub use audio::AudioDecoder;
 pub use decode::{Decoder, Fault};
 pub use demux::{Demuxer, Packet, VideoTrack};
 pub use encode::{Encoder, EncoderConfig};
-pub use frame::{Component, RawFrame};
+pub use frame::RawFrame;
 pub use mux::{CopiedTrack, Muxer};
 #[cfg(feature = "play")]
 pub use playback::{Accelerator, has_x264, libraries};

@@ -5,10 +5,9 @@ use mfv_format::{AlphaMode, Rect, Size};
 
 use super::arrangement::{Arrangement, Halves};
 use crate::{
-    normalize::{Clip, Frame},
-    picture::{Picture, Row},
-    progress::{Progress, Stage},
-    source::{Matrix, Range},
+    media::{Matrix, Picture, Range, Row},
+    pipeline::normalize::{Clip, Frame},
+    report::Progress,
 };
 
 const FRAMES: u32 = 8;
@@ -75,7 +74,7 @@ impl Evidence {
         let count = clip.timeline().frame_count();
         let mut wanted = spread(count, FRAMES.min(count)).peekable();
         let (mut frames, mut end) = (Vec::new(), 0);
-        progress.start(Stage::Analyzing, count);
+        progress.start("analyzing", count);
         for frame in clip.frames()? {
             let frame = frame?;
             end += frame.repeats;

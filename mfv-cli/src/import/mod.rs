@@ -29,15 +29,17 @@ use self::{
     study::study,
 };
 use crate::{
-    convert::{Job, Prepared, convert_source, with_source},
     ffmpeg::Demuxer,
-    normalize::Clip,
-    notices::Notices,
-    progress::Progress,
-    publish::{Staged, write_sound},
-    settings::{ClipOptions, Settings, SourceAlpha},
-    source::{Scrutiny, Source, Timing, as_f64},
-    terminal::counted,
+    media::as_f64,
+    pipeline::{
+        Job, Prepared, convert_source,
+        normalize::Clip,
+        publish::{Staged, write_sound},
+        source::{Scrutiny, Source, Timing},
+        with_source,
+    },
+    report::{Notices, Progress, counted},
+    settings::convert::{ClipOptions, Settings, SourceAlpha},
 };
 
 pub struct Request<'a> {

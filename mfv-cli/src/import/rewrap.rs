@@ -14,17 +14,19 @@ use super::{
     wishes,
 };
 use crate::{
-    convert::Prepared,
-    encode::RECORD_KEY,
     ffmpeg::{CopiedTrack, Demuxer, Muxer, Packet, VideoTrack},
-    normalize::Clip,
-    notices::Notices,
-    progress::{Interrupted, Progress},
-    publish::{Staged, cannot_write, cannot_write_temporary},
-    settings::Settings,
-    source::{Facts, Matrix, NeedsCloserLook, Primaries, Range, Timing, Transfer, as_f64},
-    terminal::counted,
-    verify::verify,
+    files::{cannot_write, cannot_write_temporary},
+    media::{Matrix, Primaries, Range, Transfer, as_f64},
+    pipeline::{
+        Prepared,
+        encode::RECORD_KEY,
+        normalize::Clip,
+        publish::Staged,
+        source::{Facts, NeedsCloserLook, Timing},
+        verify::verify,
+    },
+    report::{Interrupted, Notices, Progress, counted},
+    settings::convert::Settings,
 };
 
 pub(super) enum Rewrapped {

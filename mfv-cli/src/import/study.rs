@@ -11,11 +11,10 @@ use super::{
     open_mask,
 };
 use crate::{
-    normalize::Clip,
-    notices::Notices,
-    progress::Progress,
-    settings::{ClipOptions, Settings, name_of},
-    source::{Matrix, Source},
+    media::Matrix,
+    pipeline::{normalize::Clip, source::Source},
+    report::{Notices, Progress, name_of},
+    settings::convert::{ClipOptions, Settings},
 };
 
 /// Where colour and mask are and what they mean, and the matrix to read the source with.

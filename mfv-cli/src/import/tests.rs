@@ -7,7 +7,7 @@ use mfv_format::{Asset, FrameIndex, Profile};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{progress::Unwatched, settings::Options};
+use crate::{report::Unwatched, settings::convert::Options};
 
 const VAP: &str = r#"{"info":{"f":20,"w":96,"h":64,"videoW":96,"videoH":96,"fps":25,"rgbFrame":[0,0,96,64],"aFrame":[0,64,48,32]}}"#;
 

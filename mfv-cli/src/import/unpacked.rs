@@ -9,10 +9,12 @@ use num_rational::Ratio;
 
 use super::arrangement::Arrangement;
 use crate::{
-    normalize::{Clip, Frame},
-    pack::Grid,
-    picture::{Picture, Plane, Rgba16Image, Row, join_words},
-    source::{Derived, Facts, Pictures, Primaries, Source, SourceColor, Timing, Transfer},
+    media::{Picture, Plane, Primaries, Rgba16Image, Row, Transfer, join_words},
+    pipeline::{
+        normalize::{Clip, Frame},
+        pack::Grid,
+        source::{Derived, Facts, Pictures, Source, SourceColor, Timing},
+    },
 };
 
 struct Unpacked {
@@ -51,7 +53,7 @@ pub(super) fn facts(colour: &Clip, arrangement: &Arrangement) -> Facts {
 
 /// Gives each frame of a clip as often as it is shown.
 struct Playhead<'a> {
-    frames: crate::normalize::Frames<'a>,
+    frames: crate::pipeline::normalize::Frames<'a>,
     shown: Option<Frame>,
 }
 

@@ -5,10 +5,12 @@ use mfv_format::{AlphaMode, Asset, Size};
 
 use super::{arrangement::Arrangement, unpacked};
 use crate::{
-    encode::key_frame_interval,
-    normalize::{Clip, Schedule},
-    notices::Notices,
-    settings::{Options, Packing, Rate, Settings, Store, name_of},
+    pipeline::{
+        encode::key_frame_interval,
+        normalize::{Clip, Schedule},
+    },
+    report::{Notices, name_of},
+    settings::convert::{Options, Packing, Rate, Settings, Store},
 };
 
 /// How far a stored size may be from the one asked for, which is rounded too.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 use super::layout::Point;
-use crate::picture::Plane;
+use crate::media::Plane;
 
 const HEIGHT: RasterHeight = RasterHeight::Size16;
 const CELL: [usize; 2] = [get_raster_width(FontWeight::Regular, HEIGHT), HEIGHT.val()];

@@ -27,7 +27,7 @@ pub use sound::device_name as sound_device;
 pub use viewer::Viewer;
 pub use window::{check_display, show};
 
-use crate::settings::ClipOptions;
+use crate::settings::convert::ClipOptions;
 
 pub struct Options {
     /// `None` takes the first that starts.

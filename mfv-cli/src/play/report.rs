@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::presenter::Adapter;
-use crate::terminal::printable;
+use crate::report::printable;
 
 #[derive(Serialize)]
 pub struct Report {

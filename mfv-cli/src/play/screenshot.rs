@@ -13,7 +13,10 @@ use super::{
     Report, Viewer,
     presenter::{self, Presenter},
 };
-use crate::publish::{Guard, Kind, Staged, cannot_write};
+use crate::{
+    files::cannot_write,
+    pipeline::publish::{Guard, Kind, Staged},
+};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 

@@ -21,7 +21,7 @@ use super::{
     sound::MasterClock,
     transport::Transport,
 };
-use crate::terminal::{Terminal, printable};
+use crate::report::{Terminal, printable};
 
 const CHECKER_SQUARE: f32 = 8.0;
 /// From this scale on, a picture that is zoomed into shows its pixels as squares.

@@ -14,9 +14,11 @@ use anyhow::Result;
 use self::{report::Report, round::Round};
 use super::{Outcome, WrongUsage};
 use crate::{
-    build::{Builder, Cache, Plan, Shard, Watcher, plan_only, save_index, write_ninja},
-    config::manifest,
-    terminal::{Terminal, check_interrupt, counted},
+    library::{
+        build::{Builder, Cache, Plan, Shard, Watcher, plan_only, save_index, write_ninja},
+        manifest,
+    },
+    report::{Terminal, check_interrupt, counted},
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);

@@ -10,8 +10,8 @@ use super::{
     round::Round,
 };
 use crate::{
-    build::{Leftover, Leftovers, Standing},
-    terminal::counted,
+    library::build::{Leftover, Leftovers, Standing},
+    report::counted,
 };
 
 impl Round<'_> {

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::{build::Reason, notices::Notices, terminal::printable};
+use crate::{
+    library::build::Reason,
+    report::{Notices, printable},
+};
 
 #[derive(Default, Serialize)]
 pub(super) struct Report {

@@ -17,9 +17,8 @@ use super::{
     report::{Clip, Status},
 };
 use crate::{
-    build::{Builder, Made, Plan, Standing, Task},
-    progress::{Interrupted, Progress, Stage},
-    terminal::{Board, Terminal, in_units, printable},
+    library::build::{Builder, Made, Plan, Standing, Task},
+    report::{Board, Interrupted, Progress, Terminal, in_units, printable},
 };
 
 pub(super) struct Round<'a> {
@@ -80,7 +79,7 @@ impl Round<'_> {
 
     pub(super) fn examine(&self, tasks: &[&Task]) -> Result<Vec<Result<Standing>>, Interrupted> {
         let bar = self.terminal.progress(&self.plan.manifest.path);
-        bar.start(Stage::Checking, tasks.len() as u32);
+        bar.start("checking", tasks.len() as u32);
         let examine = |task: &&Task| {
             let standing = self.builder.examine(task);
             bar.advance(1).map(|()| standing)
@@ -98,7 +97,7 @@ impl Round<'_> {
     ) -> Result<Vec<(usize, Clip)>> {
         let board = self.terminal.board();
         let overall = board.progress(&self.plan.manifest.path);
-        overall.start(Stage::Building, order.len() as u32);
+        overall.start("building", order.len() as u32);
         let next = AtomicUsize::new(0);
         let work = || {
             let mut done = Vec::new();

@@ -9,10 +9,9 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::{
-    notices::Notices,
-    publish::{Guard, Kind, ScratchFolder, cannot_write, first_clash, resolve},
-    source::files_of,
-    terminal::counted,
+    files::{cannot_write, files_of},
+    pipeline::publish::{Guard, Kind, ScratchFolder, first_clash, resolve},
+    report::{Notices, counted},
 };
 
 pub(super) struct Folder<'a> {

@@ -6,7 +6,7 @@
 use mfv_format::{Metadata, Size};
 use serde_json::Value;
 
-use crate::encode::RECORD_KEY;
+use crate::pipeline::encode::RECORD_KEY;
 
 /// A cell's side in pixels, and the levels by which colour must pass alpha there: small and bright
 /// for sparks, large and faint for glows.

@@ -14,11 +14,7 @@ use self::{
     light::has_additive_light,
 };
 use super::{Outcome, asset_report::open_file, validate::Finding};
-use crate::{
-    notices::Notices,
-    progress::{Progress, Stage},
-    terminal::{Terminal, counted, printable},
-};
+use crate::report::{Notices, Progress, Terminal, counted, printable};
 
 /// Longer than a game would wait: a tool may be reading from a slow disk on a busy machine.
 const STALL_DEADLINE: Duration = Duration::from_secs(60);
@@ -123,7 +119,7 @@ fn export(
     let is_premultiplied = layout.alpha_mode() == AlphaMode::Premultiplied;
     let mut witness = is_premultiplied.then(|| start(Blending::Gamma)).transpose()?;
     let mut lit_frame = None;
-    progress.start(Stage::Exporting, frames.len() as u32);
+    progress.start("exporting", frames.len() as u32);
     let damaged = |error| anyhow!("{error}. Check it with `mfv validate --deep`");
     let pictures = frames.iter().map(|&frame| {
         let seek = player.seek(FrameIndex(frame));

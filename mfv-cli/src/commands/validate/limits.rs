@@ -7,8 +7,8 @@ use mfv_format::Asset;
 use super::Finding;
 use crate::{
     commands::asset_report::SURFACES,
-    config::{Policy, name_of, numbers::Moment},
-    terminal::counted,
+    report::{counted, name_of},
+    settings::{Policy, numbers::Moment},
 };
 
 pub(super) fn of_asset(asset: &Asset, bytes: u64, policy: &Policy) -> Vec<Finding> {

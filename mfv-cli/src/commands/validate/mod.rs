@@ -16,15 +16,13 @@ pub use self::finding::Finding;
 use self::report::{Checked, Format};
 use super::{Outcome, WrongUsage, asset_report::open_file};
 use crate::{
-    build::absent_assets,
-    config::{
-        Policy,
+    files::{has_extension, is_lfs_pointer},
+    library::{
+        absent_assets,
         manifest::{self, Manifest},
     },
-    lfs::is_lfs_pointer,
-    progress::{Progress, Stage, Unwatched},
-    source::has_extension,
-    terminal::Terminal,
+    report::{Progress, Terminal, Unwatched},
+    settings::Policy,
 };
 
 #[derive(clap::Args)]
@@ -51,7 +49,7 @@ pub struct Arguments {
 type Decode = fn(&File, &Asset, &dyn Progress) -> Result<()>;
 
 #[cfg(feature = "convert")]
-const DECODE: Option<Decode> = Some(crate::verify::decode_all);
+const DECODE: Option<Decode> = Some(crate::pipeline::verify::decode_all);
 #[cfg(not(feature = "convert"))]
 const DECODE: Option<Decode> = None;
 
@@ -76,7 +74,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     }
     let total = limits::of_total(&files, &policy);
     let bar = terminal.progress(&paths[0]);
-    bar.start(Stage::Verifying, files.len() as u32);
+    bar.start("verifying", files.len() as u32);
     let is_alone = files.len() == 1;
     results.par_extend(files.into_par_iter().map(|path| {
         // One file shows its frames on the bar; many show themselves.

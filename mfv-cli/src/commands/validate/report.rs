@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Finding;
-use crate::terminal::{Terminal, counted, printable};
+use crate::report::{Terminal, counted, printable};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum Format {

@@ -18,7 +18,7 @@ use super::{
     Options, View, presenter::Presenter, report::FileReport, scene::Slot, sound::Track,
     transport::Cue,
 };
-use crate::{source::has_extension, terminal::Terminal};
+use crate::{files::has_extension, report::Terminal};
 
 /// Where a feed puts its pictures. It is the same with every call.
 pub struct Stage<'a> {

@@ -29,7 +29,7 @@ use super::{
     feed::Still,
     scene::{Scene, Slot},
 };
-use crate::terminal::Terminal;
+use crate::report::Terminal;
 
 pub trait Presenter {
     fn adapter(&self) -> &Adapter;

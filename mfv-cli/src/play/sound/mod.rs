@@ -13,7 +13,7 @@ pub use track::Track;
 
 use self::{device::Device, track::Run};
 use super::transport::Transport;
-use crate::terminal::Terminal;
+use crate::report::Terminal;
 
 #[derive(Default)]
 pub struct MasterClock {

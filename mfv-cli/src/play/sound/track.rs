@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use super::playout::{SharedPlayout, Stereo};
 use crate::{
     ffmpeg::{AudioDecoder, Demuxer},
-    normalize::Clip,
-    source::as_f64,
+    media::as_f64,
+    pipeline::normalize::Clip,
 };
 
 /// Timestamps this near to where the last chunk ended are rounded, not a gap.

@@ -18,9 +18,8 @@ pub use still::Still;
 use self::queue::{Queue, Request};
 use super::{Feed, Progress, Stage};
 use crate::{
-    notices::Notices,
     play::{Options, View, report::FileReport, sound::Track, transport::Cue},
-    terminal::Terminal,
+    report::{Notices, Terminal},
 };
 
 /// What is known once a source is open.

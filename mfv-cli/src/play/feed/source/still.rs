@@ -6,10 +6,8 @@ use mfv_runtime::gpu::PixelFormat;
 use rayon::prelude::*;
 
 use crate::{
-    ffmpeg::Component,
-    normalize::Frame,
-    picture::{Picture, Row, join_bytes},
-    source::{Matrix, Range},
+    media::{Component, Matrix, Picture, Range, Row, join_bytes},
+    pipeline::normalize::Frame,
 };
 
 pub struct Still {

@@ -13,14 +13,15 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::{Facts, Queue, Shared, Still};
 use crate::{
-    convert::with_source,
     import::check_is_not_packed,
-    normalize::{Clip, Frames, Look},
-    notices::Notices,
+    pipeline::{
+        normalize::{Clip, Frames, Look},
+        source::Source,
+        with_source,
+    },
     play::{Decoding, Options, sound::Track},
-    progress::Unwatched,
-    settings::{self, Settings},
-    source::Source,
+    report::{Notices, Unwatched},
+    settings::convert::{self, Settings},
 };
 
 /// What one source's queue may hold, counted as RGBA.
@@ -31,7 +32,7 @@ const LATE_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(super) fn spawn(path: &Path, options: &Options, shared: Arc<Shared>) -> Result<()> {
     let clip = options.clip.clone();
-    let settings = Settings::resolve(&settings::Options { clip, ..Default::default() })?;
+    let settings = Settings::resolve(&convert::Options { clip, ..Default::default() })?;
     let (path, decoding) = (path.to_owned(), options.decoder);
     let work = move || {
         let is_second_try = Cell::new(false);

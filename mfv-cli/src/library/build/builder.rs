@@ -1,0 +1,230 @@
+//! Whether one clip's outputs are current, and making them so.
+
+use std::{
+    collections::BTreeSet,
+    fmt,
+    fs::File,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{
+    Cache, Plan, Task,
+    claims::Claims,
+    hashes::{Hashes, hash_file},
+    store,
+};
+use crate::{
+    files::{files_of, folder_of, is_lfs_pointer},
+    import::{import_clip, packed_by, sidecars_of},
+    library::receipt::{Inputs, Receipt},
+    pipeline::{
+        Job, convert,
+        publish::{Staged, sweep},
+    },
+    report::{Notices, Progress},
+};
+
+pub struct Builder<'a> {
+    plan: &'a Plan,
+    cache: Option<&'a Cache>,
+    hashes: Hashes,
+    claims: Claims<'a>,
+}
+
+pub enum Standing {
+    Current,
+    /// The size of the source is a guess at how long it will take.
+    Stale {
+        reason: Reason,
+        source_bytes: u64,
+    },
+}
+
+/// Why a clip must be built.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    New,
+    SourceChanged,
+    SettingsChanged,
+    VersionChanged,
+    OutputMissing,
+    OutputChanged,
+    LfsPointer,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::New => "it is new",
+            Self::SourceChanged => "the source changed",
+            Self::SettingsChanged => "the settings changed",
+            Self::VersionChanged => "another version of mfv built it",
+            Self::OutputMissing => "the output is missing",
+            Self::OutputChanged => "the output is damaged or was changed",
+            Self::LfsPointer => "the output is a Git LFS pointer",
+        })
+    }
+}
+
+impl Inputs {
+    fn change_since(&self, earlier: &Self) -> Option<Reason> {
+        [
+            (self.version != earlier.version, Reason::VersionChanged),
+            (self.source != earlier.source, Reason::SourceChanged),
+            (self.settings != earlier.settings, Reason::SettingsChanged),
+        ]
+        .into_iter()
+        .find_map(|(differs, reason)| differs.then_some(reason))
+    }
+}
+
+pub struct Made {
+    pub is_from_cache: bool,
+    /// Of the asset.
+    pub bytes: u64,
+}
+
+struct Reading {
+    inputs: Inputs,
+    files: Vec<PathBuf>,
+    bytes: u64,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(plan: &'a Plan, cache: Option<&'a Cache>, forces: bool) -> Self {
+        Self { plan, cache, hashes: Hashes::default(), claims: Claims::new(plan, forces) }
+    }
+
+    /// Clears what killed builds left, even where this one has nothing to write.
+    pub fn sweep(&self) {
+        let outputs = self.plan.tasks.iter().flat_map(|task| &task.outputs);
+        let outputs = outputs.map(|output| folder_of(&self.plan.path_of(output)).to_owned());
+        let mut folders = BTreeSet::from_iter(outputs);
+        folders.insert(self.plan.manifest.out_dir.clone());
+        folders.insert(store::folder_of(&self.plan.manifest.path));
+        folders.extend(self.cache.map(|Cache(folder)| folder.clone()));
+        folders.iter().for_each(|folder| sweep(folder));
+    }
+
+    /// Spares hashing the files that an earlier build hashed. It pays for all but a few clips.
+    pub fn recall(&mut self) {
+        self.hashes = Hashes::load(&self.plan.manifest.path);
+    }
+
+    /// In a read-only checkout this does nothing, and the next build hashes again.
+    pub fn remember(&self, saw_all: bool) {
+        let _ = self.hashes.save(&self.plan.manifest.path, saw_all);
+    }
+
+    /// A stale clip fails here, before any work, if something is in its way.
+    pub fn examine(&self, task: &Task) -> Result<Standing> {
+        let Reading { inputs, bytes, .. } = self.read(task)?;
+        let reason = task.outputs.iter().find_map(|output| self.reason_for(output, &inputs));
+        let Some(reason) = reason else { return Ok(Standing::Current) };
+        self.claims.check(task)?;
+        Ok(Standing::Stale { reason, source_bytes: bytes })
+    }
+
+    fn reason_for(&self, output: &Path, inputs: &Inputs) -> Option<Reason> {
+        let Some(receipt) = Receipt::read(&self.plan.manifest.out_dir, output) else {
+            return Some(Reason::New);
+        };
+        let path = self.plan.path_of(output);
+        inputs.change_since(&receipt.inputs).or_else(|| match self.hashes.of(&path) {
+            Ok((hash, _)) if *hash.to_hex() == receipt.output => None,
+            Err(error) if error.kind() == ErrorKind::NotFound => Some(Reason::OutputMissing),
+            Ok(_) if File::open(&path).is_ok_and(|file| is_lfs_pointer(&file)) => {
+                Some(Reason::LfsPointer)
+            }
+            _ => Some(Reason::OutputChanged),
+        })
+    }
+
+    /// Frames count by their bytes, order and kind, not by their names.
+    fn read(&self, task: &Task) -> Result<Reading> {
+        let mut files = files_of(&task.source)?;
+        let is_sequence = files[0] != task.source;
+        // A packed video may take its layout from a file beside it.
+        let sidecars = Vec::from_iter(sidecars_of(&task.source).filter(|_| !is_sequence));
+        if !sidecars.is_empty() && packed_by(&task.source).is_some() {
+            files.extend(sidecars);
+        }
+        let hash = |file: &PathBuf| {
+            self.hashes.of(file).with_context(|| match is_sequence {
+                true => format!("cannot read {}", file.display()),
+                false => "cannot open the file".to_owned(),
+            })
+        };
+        let hashes: Vec<_> = files.par_iter().map(hash).collect();
+        let (mut all, mut bytes) = (blake3::Hasher::new(), 0);
+        all.update(&[is_sequence.into()]);
+        for (file, hash) in files.iter().zip(hashes) {
+            let (hash, size) = hash?;
+            let kind = file.extension().unwrap_or_default().to_ascii_lowercase();
+            all.update(hash.as_bytes()).update(kind.as_encoded_bytes()).update(b"/");
+            bytes += size;
+        }
+        let inputs = Inputs {
+            version: env!("CARGO_PKG_VERSION").into(),
+            source: all.finalize().to_string(),
+            settings: task.recipe.digest.to_string(),
+        };
+        Ok(Reading { inputs, files, bytes })
+    }
+
+    pub fn make(
+        &self,
+        task: &Task,
+        progress: &dyn Progress,
+        notices: &mut Notices,
+    ) -> Result<Made> {
+        // Its turn may have come long after it was examined.
+        let reading = self.read(task)?;
+        let targets = Vec::from_iter(task.outputs.iter().map(|output| self.plan.path_of(output)));
+        let fetched = self.fetch(&reading, &targets)?;
+        let is_from_cache = fetched.is_some();
+        let outputs = match fetched {
+            Some(outputs) => outputs,
+            None => {
+                let sound = targets.get(1).map(PathBuf::as_path);
+                let job = Job { source: &task.source, output: &targets[0], sound };
+                let make = if packed_by(&task.source).is_some() { import_clip } else { convert };
+                let prepared = make(&job, &task.recipe.settings, progress, notices)?;
+                // Else the receipt, and the cache for everyone, would vouch for the wrong bytes.
+                ensure!(
+                    self.read(task).is_ok_and(|after| after.inputs == reading.inputs),
+                    "it changed while it was being converted. Build again when it is whole"
+                );
+                [prepared.output].into_iter().chain(prepared.sound).collect()
+            }
+        };
+        self.claims.check(task)?;
+        let bytes = outputs[0].file().metadata()?.len();
+        for (index, (staged, name)) in outputs.into_iter().zip(&task.outputs).enumerate() {
+            let hash = hash_file(staged.file()).context("cannot read the output back")?;
+            if let Some(cache) = self.cache.filter(|_| !is_from_cache)
+                && let Err(error) = cache.store(&reading.inputs, index, staged.file(), hash)
+            {
+                notices.warn(format!("the result is not in the cache: {error:#}"));
+            }
+            staged.publish()?;
+            let (manifest, inputs) = (self.plan.owner.clone(), reading.inputs.clone());
+            Receipt { manifest, inputs, output: hash.to_string() }
+                .write(&self.plan.manifest.out_dir, name)?;
+        }
+        Ok(Made { is_from_cache, bytes })
+    }
+
+    fn fetch(&self, reading: &Reading, targets: &[PathBuf]) -> Result<Option<Vec<Staged>>> {
+        let Some(cache) = self.cache else { return Ok(None) };
+        (targets.iter().enumerate())
+            .map(|(index, target)| cache.fetch(&reading.inputs, index, target, &reading.files))
+            .collect()
+    }
+}

@@ -1,0 +1,152 @@
+//! The plan as a Ninja file. Each step runs `mfv build --only`, which reads the manifest afresh and
+//! keeps receipts, so Ninja and `mfv build` can take turns on one library.
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf, absolute},
+};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Cache, Plan, claims::places_of, save_index};
+use crate::{
+    files::{files_of, folder_of, is_pattern},
+    library::receipt,
+    pipeline::publish::{Guard, Kind, caseless, resolve},
+};
+
+/// `restat` lets a step leave an output alone when only a file's time has changed.
+const RULES: &str = "\
+rule clip
+  command = $mfv --only=$name
+  description = mfv $name
+  restat = 1
+
+rule plan
+  command = $mfv --ninja=$file
+  description = mfv plan
+  generator = 1
+  restat = 1
+";
+
+/// Paths are absolute, so Ninja may run in any folder.
+pub fn write_ninja(plan: &Plan, cache: Option<&Cache>, file: &Path, forces: bool) -> Result<()> {
+    let guard = Guard::new(plan.inputs(), forces);
+    guard.check(file, Kind::Plan)?;
+    let place = caseless(&resolve(file)?);
+    ensure!(
+        !places_of(plan).contains_key(&place),
+        "{} is also a clip's output. Give --ninja another name",
+        file.display()
+    );
+    let text =
+        text_of(plan, cache, &absolute(file)?).with_context(|| file.display().to_string())?;
+    let bytes = Kind::Plan.sealed(text.into_bytes());
+    save_index(plan);
+    // Leaving an unchanged plan alone is what ends Ninja's loop of regenerating it.
+    if fs::read(file).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    guard.write(file, Kind::Plan, &bytes)
+}
+
+fn text_of(plan: &Plan, cache: Option<&Cache>, file: &Path) -> Result<String> {
+    let program = std::env::current_exe().context("cannot find mfv itself")?;
+    let mut command =
+        format!("{} build --quiet {}", word(&program)?, word(&absolute(&plan.manifest.path)?)?);
+    if let Some(Cache(folder)) = cache {
+        command += &format!(" --cache={}", word(&absolute(folder)?)?);
+    }
+    let mut text = format!(
+        "# Written by `mfv build --ninja`.\n\
+         # Run with `ninja -k 0`, so that a bad clip stops no other.\n\
+         ninja_required_version = 1.7\nbuilddir = {}\npipe = |\nmfv = {command}\n\n{RULES}\n",
+        escaped(folder_of(file))?
+    );
+    let settings = nodes(plan.presets.iter().chain([&plan.manifest.path, &program]))?;
+    let (mut listed, mut read, mut targets) =
+        (nodes(plan.catalog.folders())?, settings.clone(), BTreeSet::new());
+    for task in &plan.tasks {
+        let source = if is_pattern(&task.source) { folder_of(&task.source) } else { &task.source };
+        let frames = files_of(&task.source).unwrap_or_default();
+        let inputs = nodes(frames.iter().map(PathBuf::as_path).chain([source]))?;
+        // A folder's time changes when a frame comes or goes. What is missing may become a folder.
+        if !source.is_file() {
+            listed.extend(nodes([source])?);
+        }
+        let outputs = nodes(task.outputs.iter().map(|output| plan.path_of(output)))?;
+        text += &step(&outputs, &(&inputs | &settings), &task.outputs[0])?;
+        read.extend(inputs);
+        targets.extend(outputs);
+    }
+    // An output that never appears makes Ninja run the step, which says what is wrong, every time.
+    for (index, fault) in plan.catalog.faults.iter().enumerate() {
+        let never = nodes([plan
+            .manifest
+            .out_dir
+            .join(receipt::FOLDER)
+            .join(format!("unmatched-{index}"))])?;
+        let name = fault.source.strip_prefix(&plan.manifest.folder).unwrap_or(&fault.source);
+        text += &step(&never, &settings, name)?;
+        targets.extend(never);
+    }
+
+    text += "\n# Ninja renews this file only if a step names it just as `-f` did.\n";
+    let (parts, inputs) = (Vec::from_iter(file), joined(&(&listed | &settings)));
+    for spelling in (0..parts.len()).map(|start| PathBuf::from_iter(&parts[start..])) {
+        text +=
+            &format!("build {}: plan | {inputs}\n  file = {}\n", escaped(&spelling)?, word(file)?);
+    }
+    text += "\n# Without these, one missing source would keep Ninja from starting.\n";
+    for input in (&read | &listed).difference(&targets) {
+        text += &format!("build {input}: phony\n");
+    }
+    Ok(text + &format!("\nbuild all: phony {}\ndefault all\n", joined(&targets)))
+}
+
+fn step(outputs: &BTreeSet<String>, inputs: &BTreeSet<String>, name: &Path) -> Result<String> {
+    Ok(format!("build {}: clip | {}\n  name = {}\n", joined(outputs), joined(inputs), word(name)?))
+}
+
+fn joined(nodes: &BTreeSet<String>) -> String {
+    Vec::from_iter(nodes.iter().map(String::as_str)).join(" $\n    ")
+}
+
+/// Ninja resolves `..` by the text, and refuses two steps for what is then one path.
+fn nodes(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<BTreeSet<String>> {
+    let node = |path: &Path| {
+        let mut plain = PathBuf::new();
+        for part in &absolute(path)? {
+            if part != ".." {
+                plain.push(part);
+            } else {
+                plain.pop();
+            }
+        }
+        escaped(&plain)
+    };
+    paths.into_iter().map(|path| node(path.as_ref())).collect()
+}
+
+fn text_of_path(path: &Path) -> Result<&str> {
+    let text = path.to_str().unwrap_or("\n");
+    ensure!(!text.contains(['\n', '\r']), "Ninja cannot name {}. Rename it", path.display());
+    Ok(text)
+}
+
+fn escaped(path: &Path) -> Result<String> {
+    let escapes = [("$", "$$"), (" ", "$ "), (":", "$:"), ("|", "${pipe}")];
+    Ok(escapes
+        .iter()
+        .fold(text_of_path(path)?.to_owned(), |text, (from, to)| text.replace(from, to)))
+}
+
+/// One word of a command: for `sh`, or on Windows for the program itself.
+fn word(path: &Path) -> Result<String> {
+    let text = text_of_path(path)?.replace('$', "$$");
+    Ok(match cfg!(windows) {
+        true => format!("\"{}\"", text.trim_end_matches('\\')),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    })
+}

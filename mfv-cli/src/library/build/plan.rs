@@ -1,0 +1,215 @@
+//! What a manifest means: each clip's source, settings and outputs.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::{Path, PathBuf},
+    str::FromStr,
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{digest::digest_of, index::hash_of_text};
+use crate::{
+    library::{
+        catalog::{Catalog, Clip, Fault},
+        manifest::{Manifest, OWN_KEYS},
+        paths::{downward, way_between},
+    },
+    pipeline::publish::caseless,
+    settings::{
+        Table,
+        convert::{Options, Settings, preset_files, preset_from},
+    },
+};
+
+/// The keys of a clip that presets do not have.
+const CLIP_KEYS: [&str; 4] = ["source", "exclude", "output", "audio"];
+
+pub struct Plan {
+    pub manifest: Manifest,
+    /// In the order of their assets' names.
+    pub tasks: Vec<Task>,
+    pub catalog: Catalog,
+    /// The way from `out_dir` to the manifest. It tells apart manifests that share that folder.
+    pub(super) owner: String,
+    pub(super) presets: BTreeSet<PathBuf>,
+    /// Of the manifest. `None` in a plan of only some clips.
+    pub(super) text_hash: Option<blake3::Hash>,
+}
+
+pub struct Task {
+    pub source: PathBuf,
+    /// From `out_dir`: the asset, and then any sound.
+    pub outputs: Vec<PathBuf>,
+    pub(super) recipe: Arc<Recipe>,
+    /// Its place among the manifest's headings.
+    pub(super) heading: usize,
+    line: usize,
+}
+
+pub(super) struct Recipe {
+    pub(super) settings: Settings,
+    /// Equal for equal settings, however they were spelt and whichever preset held them.
+    pub(super) digest: blake3::Hash,
+}
+
+/// A table's options as they were written.
+type Spelling<'a> = Vec<(&'a str, &'a Option<Vec<String>>)>;
+
+impl Plan {
+    pub fn read(path: &Path) -> Result<Self> {
+        let (path, text) = Manifest::read_text(path)?;
+        let name = path.display().to_string();
+        let plan = Self::around(Manifest::parse(path, &text)?, &[]).context(name)?;
+        Ok(Self { text_hash: Some(hash_of_text(&text)), ..plan })
+    }
+
+    /// With `sources`, one for each heading, a glob looks only near its heading's.
+    pub(super) fn around(manifest: Manifest, sources: &[PathBuf]) -> Result<Self> {
+        let mut catalog = Catalog::new(&manifest.folder);
+        let mut presets = BTreeSet::new();
+        let mut tasks = Vec::new();
+        if let Some(stray) = CLIP_KEYS.iter().find_map(|key| manifest.top.get(key)) {
+            bail!("line {}: `{}` belongs under a [[clip]] heading", stray.line, stray.name);
+        }
+        let defaults = options_of(&manifest.top, &OWN_KEYS, &manifest.folder, &mut presets)?;
+        // Thousands of clips share a few sets of options, and each set takes a while to read.
+        let mut recipes: HashMap<Spelling, Arc<Recipe>> = HashMap::new();
+        for (heading, (line, table)) in manifest.clips.iter().enumerate() {
+            if let Some(stray) = table.get("out_dir") {
+                bail!("line {}: `out_dir` belongs above the first [[clip]]", stray.line);
+            }
+            let options = table.0.iter().filter(|entry| !CLIP_KEYS.contains(&&*entry.name));
+            let spelling = Vec::from_iter(options.map(|entry| (&*entry.name, &entry.texts)));
+            if !recipes.contains_key(&spelling) {
+                let mut own = options_of(table, &CLIP_KEYS, &manifest.folder, &mut presets)?;
+                own.preset = own.preset.or_else(|| defaults.preset.clone());
+                let settings = Settings::resolve(&own.over(defaults.clone()))
+                    .with_context(|| format!("line {line}"))?;
+                let digest = digest_of(&settings);
+                recipes.insert(spelling.clone(), Arc::new(Recipe { settings, digest }));
+            }
+            let focus = sources.get(heading).map(PathBuf::as_path);
+            for Clip { source, outputs, line, .. } in catalog.add(*line, table, focus)? {
+                let recipe = recipes[&spelling].clone();
+                tasks.push(Task { source, outputs, recipe, heading, line });
+            }
+        }
+        ensure!(!manifest.clips.is_empty(), "there are no clips. Add a [[clip]] with a `source`");
+        let owner = way_between(&manifest.out_dir, &manifest.path)?;
+        let mut plan = Self { manifest, tasks, catalog, owner, presets, text_hash: None };
+        plan.check_outputs_differ()?;
+        plan.tasks.sort_by(|a, b| a.outputs[0].cmp(&b.outputs[0]));
+        Ok(plan)
+    }
+
+    fn check_outputs_differ(&self) -> Result<()> {
+        let mut taken = HashMap::new();
+        for task in &self.tasks {
+            for output in &task.outputs {
+                let Some((earlier, name)) = taken.insert(caseless(output), (task, output)) else {
+                    continue;
+                };
+                let case = if name == output {
+                    ""
+                } else {
+                    " (on Windows and macOS, which ignore letter case)"
+                };
+                bail!(
+                    "{} (line {}) and {} (line {}) would both be written to {}{case}. Rename one, \
+                     `exclude` it, or give it an `output`",
+                    earlier.source.display(),
+                    earlier.line,
+                    task.source.display(),
+                    task.line,
+                    self.path_of(output).display(),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub fn asset_of(&self, task: &Task) -> PathBuf {
+        self.path_of(&task.outputs[0])
+    }
+
+    pub fn path_of(&self, output: &Path) -> PathBuf {
+        self.manifest.out_dir.join(output)
+    }
+
+    /// All that a build reads: sources, presets and the manifest.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        let sources = self.tasks.iter().map(|task| &task.source);
+        sources.chain(&self.presets).chain([&self.manifest.path])
+    }
+
+    /// The tasks and faults of one shard. If there are `names`, only those that have one: an
+    /// asset's from `out_dir`, or a source's from the manifest.
+    pub fn select(
+        &self,
+        shard: Option<Shard>,
+        names: &[PathBuf],
+    ) -> Result<(Vec<&Task>, Vec<&Fault>)> {
+        let folder = &self.manifest.folder;
+        let is_source =
+            |source: &Path, name: &PathBuf| downward(source) == downward(&folder.join(name));
+        let is_task = |task: &Task, name: &PathBuf| {
+            task.outputs[0] == downward(name) || is_source(&task.source, name)
+        };
+        for name in names {
+            ensure!(
+                self.tasks.iter().any(|task| is_task(task, name))
+                    || self.catalog.faults.iter().any(|fault| is_source(&fault.source, name)),
+                "{} has no clip {}. Name a source from the manifest's folder, or an asset from out_dir",
+                self.manifest.path.display(),
+                name.display()
+            );
+        }
+        let is_named = |is: &dyn Fn(&PathBuf) -> bool| names.is_empty() || names.iter().any(is);
+        let Shard { number, count } = shard.unwrap_or(Shard { number: 1, count: 1 });
+        let tasks = self.tasks.iter().skip(number - 1).step_by(count);
+        Ok((
+            tasks.filter(|task| is_named(&|name| is_task(task, name))).collect(),
+            self.catalog
+                .faults
+                .iter()
+                .filter(|fault| is_named(&|name| is_source(&fault.source, name)))
+                .collect(),
+        ))
+    }
+}
+
+/// Adds the files of any preset to `presets`.
+fn options_of(
+    table: &Table,
+    others: &[&str],
+    folder: &Path,
+    presets: &mut BTreeSet<PathBuf>,
+) -> Result<Options> {
+    let mut options: Options = table.options(others)?;
+    if let Some(entry) = table.get("preset") {
+        options.preset = options.preset.map(|name| preset_from(folder, &name));
+        presets.extend(preset_files(&options).with_context(|| format!("line {}", entry.line))?);
+    }
+    Ok(options)
+}
+
+/// Every `count`th clip, from the `number`th.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let side = |text: &str| text.trim().parse().ok();
+        (text.split_once('/'))
+            .and_then(|(number, count)| Some(Self { number: side(number)?, count: side(count)? }))
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("expected K/N with K from 1 to N, such as 2/8")
+    }
+}

@@ -1,0 +1,75 @@
+//! What each output was made from. A file for each, so that shards never write to the same one, a
+//! killed build loses none, and branches merge.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{cannot_write, folder_of};
+
+/// In `out_dir`, mirroring it. Game engines do not import a folder whose name starts with a dot.
+pub(super) const FOLDER: &str = ".mfv-build";
+const EXTENSION: &str = "json";
+
+/// It holds no time and no path of a machine, so every build writes the same one.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Receipt {
+    pub(super) manifest: String,
+    #[serde(flatten)]
+    pub(super) inputs: Inputs,
+    /// The hash of the output.
+    pub(super) output: String,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Inputs {
+    pub(super) version: String,
+    pub(super) source: String,
+    pub(super) settings: String,
+}
+
+impl Receipt {
+    pub(super) fn path(out_dir: &Path, output: &Path) -> PathBuf {
+        out_dir.join(FOLDER).join(output).with_added_extension(EXTENSION)
+    }
+
+    /// One that cannot be read is as good as none, so writing need not be atomic.
+    pub(super) fn read(out_dir: &Path, output: &Path) -> Option<Self> {
+        let path = Some(Self::path(out_dir, output)).filter(|path| path.is_file())?;
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+
+    pub(super) fn write(&self, out_dir: &Path, output: &Path) -> Result<()> {
+        let (path, text) =
+            (Self::path(out_dir, output), serde_json::to_string_pretty(self)? + "\n");
+        // Writing into the old one would go through any link.
+        let _ = fs::remove_file(&path);
+        (fs::create_dir_all(folder_of(&path)).and_then(|()| fs::write(&path, text)))
+            .map_err(|error| cannot_write(path.display(), error))
+    }
+}
+
+/// The outputs that have a receipt, from `out_dir` and in order.
+pub(super) fn outputs_in(out_dir: &Path) -> Vec<PathBuf> {
+    let mut names = Vec::new();
+    list(&out_dir.join(FOLDER), Path::new(""), &mut names);
+    names.sort();
+    names
+}
+
+fn list(root: &Path, within: &Path, names: &mut Vec<PathBuf>) {
+    for entry in root.join(within).read_dir().into_iter().flatten().flatten() {
+        let name = within.join(entry.file_name());
+        match entry.file_type() {
+            Ok(kind) if kind.is_dir() => list(root, &name, names),
+            Ok(kind) if kind.is_file() && name.extension() == Some(EXTENSION.as_ref()) => {
+                names.push(name.with_extension(""))
+            }
+            _ => {}
+        }
+    }
+}

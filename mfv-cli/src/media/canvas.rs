@@ -1,0 +1,20 @@
+//! The packed picture that goes to the encoder.
+
+use mfv_format::Size;
+
+use super::plane::Plane;
+
+pub const MACROBLOCK: u32 = 16;
+
+/// Planar 4:2:0.
+pub struct Canvas {
+    pub planes: [Plane<u8>; 3],
+    /// For each macroblock, how much coarser than usual it may be coded.
+    pub qp_offsets: Option<Plane<i8>>,
+}
+
+impl Canvas {
+    pub fn size(&self) -> Size {
+        self.planes[0].size()
+    }
+}

@@ -1,0 +1,134 @@
+//! The third stage: looking at a clip before it is packed, to decide what to store.
+
+mod layout;
+mod limits;
+mod reel;
+mod sample;
+mod survey;
+
+use anyhow::Result;
+use mfv_format::{AlphaMode, Layout, Rect};
+
+pub use layout::{GAP, Recipe};
+pub use limits::check_canvas;
+pub use reel::Reel;
+pub use sample::Sample;
+
+use self::{layout::plan_layout, survey::Survey};
+use crate::{
+    pipeline::normalize::Clip,
+    report::{Notices, Progress},
+    settings::{
+        convert::{Effort, Packing, Settings, Store},
+        target::Target,
+    },
+};
+
+pub struct Analysis<'a> {
+    pub reel: Reel<'a>,
+    pub sample: Sample,
+    /// What may be stored. Never empty.
+    pub options: Vec<(Recipe, Layout)>,
+}
+
+impl<'a> Analysis<'a> {
+    /// With `looks_at_all`, every frame is decoded even if fewer would settle the matter.
+    pub fn of(
+        clip: &'a Clip,
+        settings: &Settings,
+        looks_at_all: bool,
+        progress: &dyn Progress,
+        notices: &mut Notices,
+    ) -> Result<Self> {
+        let (has_alpha, is_tuned) =
+            (clip.alpha() != AlphaMode::Opaque, settings.packing == Packing::Tuned);
+        let is_open =
+            settings.trims || settings.store == Store::Auto || settings.alpha_scale.is_none();
+        let needs_all = has_alpha && is_open || settings.rate.is_goal();
+        // Plain packing keeps hidden colour, which the spool does not.
+        let mut reel =
+            if needs_all && is_tuned { Reel::spooling(clip) } else { Reel::direct(clip) };
+        let (mut survey, sample) =
+            (Survey::default(), Sample::of(clip.picture_count(), settings.effort));
+        if has_alpha || needs_all || looks_at_all {
+            progress.start("analyzing", clip.timeline().frame_count());
+            for (index, frame) in clip.frames()?.enumerate() {
+                let frame = reel.compact(frame?);
+                survey.add(&frame, clip.placement(), reel.visible_area(&frame));
+                reel.record(index, &frame, sample.contains(index));
+                progress.advance(frame.repeats)?;
+                if !needs_all && !looks_at_all && survey.knows_the_alpha() {
+                    break;
+                }
+            }
+        }
+        survey.report(clip, settings, notices);
+        let has_seen_all = survey.shown.len() == clip.picture_count();
+        let sample = if has_seen_all { sample.showing(&survey.shown) } else { sample };
+
+        let display = clip.display_size();
+        let content = if settings.trims && !survey.is_solid() {
+            survey.content(display)
+        } else {
+            Rect::from(display)
+        };
+        let recipes = match settings.store {
+            _ if survey.is_solid() => vec![Recipe {
+                store: AlphaMode::Opaque,
+                alpha_scale: 1.0,
+                rgb_scale: settings.rgb_scale,
+            }],
+            Store::Keep => candidates(&[clip.alpha()], settings),
+            Store::Straight => candidates(&[AlphaMode::Straight], settings),
+            Store::Premultiplied => candidates(&[AlphaMode::Premultiplied], settings),
+            Store::Auto if survey.has_emission(clip) => {
+                candidates(&[AlphaMode::Premultiplied], settings)
+            }
+            Store::Auto => candidates(&[AlphaMode::Straight, AlphaMode::Premultiplied], settings),
+        };
+        let options = playable(
+            recipes,
+            |recipe| plan_layout(display, content, recipe, clip.timeline().rate(), settings),
+            clip,
+        )?;
+        Ok(Self { reel, sample, options })
+    }
+}
+
+/// The recipes that can be laid out, less those that fewer decoders could play than the first.
+fn playable(
+    recipes: Vec<Recipe>,
+    plan: impl Fn(Recipe) -> Result<Layout>,
+    clip: &Clip,
+) -> Result<Vec<(Recipe, Layout)>> {
+    let first = plan(recipes[0])?;
+    let plays_on = |layout: &Layout, target: Target| {
+        target.limits().admit(layout.encoded_size(), clip.timeline().rate())
+    };
+    let is_as_playable = |layout: &Layout| {
+        [Target::Desktop, Target::Mobile]
+            .into_iter()
+            .all(|target| plays_on(layout, target) || !plays_on(&first, target))
+    };
+    let options = recipes.into_iter().filter_map(|recipe| Some((recipe, plan(recipe).ok()?)));
+    Ok(options.filter(|(_, layout)| is_as_playable(layout)).collect())
+}
+
+/// The recipes that the settings leave open, the likeliest first.
+fn candidates(stores: &[AlphaMode], settings: &Settings) -> Vec<Recipe> {
+    let scales = match settings.alpha_scale {
+        Some(scale) => vec![scale],
+        None if settings.effort > Effort::Medium => {
+            vec![Recipe::USUAL_ALPHA_SCALE, 1.0, 0.75, 0.25]
+        }
+        None => vec![Recipe::USUAL_ALPHA_SCALE, 1.0],
+    };
+    let recipe = |alpha_scale, store| Recipe { store, alpha_scale, rgb_scale: settings.rgb_scale };
+    let all =
+        scales.iter().flat_map(|&scale| stores.iter().map(move |&store| recipe(scale, store)));
+    // Premultiplied colour that is sharper than its mask draws a dark rim around light shapes.
+    let has_rim = |recipe: &Recipe| {
+        recipe.store == AlphaMode::Premultiplied && recipe.alpha_scale < recipe.rgb_scale
+    };
+    all.filter(|recipe| stores.len() == 1 || !has_rim(recipe)).collect()
+}

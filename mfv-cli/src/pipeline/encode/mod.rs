@@ -1,0 +1,102 @@
+//! The fifth stage: frames stream through the packer and x264 into an asset.
+
+mod x264;
+
+use std::{fs::File, sync::mpsc::sync_channel, thread};
+
+use anyhow::Result;
+use mfv_format::{Asset, Layout, Marker, Metadata, TimeBase, Timeline};
+use serde::Serialize;
+
+pub use x264::key_frame_interval;
+
+use crate::{
+    ffmpeg::Encoder,
+    files::cannot_write_temporary,
+    pipeline::{
+        normalize::Frames,
+        pack::{COLOR, Packer},
+    },
+    report::Progress,
+    settings::convert::Settings,
+};
+
+/// Frames waiting between two stages. Memory does not grow with the clip.
+const QUEUE: usize = 2;
+
+/// The metadata key under which an asset says how it was made.
+pub const RECORD_KEY: &str = "mfv";
+
+/// A whole asset in a temporary file that vanishes when closed.
+pub struct Encoded {
+    pub file: File,
+    pub asset: Asset,
+    pub bytes: u64,
+}
+
+/// `frames` is called on the thread that will decode them.
+pub fn encode<'a>(
+    frames: impl FnOnce() -> Result<Frames<'a>> + Send,
+    layout: Layout,
+    timeline: Timeline,
+    markers: &[Marker],
+    settings: &Settings,
+    record: &impl Serialize,
+    progress: &dyn Progress,
+) -> Result<Encoded> {
+    let mp4 = tempfile::tempfile().map_err(cannot_write_temporary)?;
+    let mut file = tempfile::tempfile().map_err(cannot_write_temporary)?;
+    let time_base = stream_to_mp4(frames, layout, timeline, markers, settings, &mp4, progress)?;
+    let metadata = Metadata::new(layout, timeline, time_base, COLOR)?
+        .with_markers(markers.to_vec())?
+        .with_extension(RECORD_KEY, record)?;
+    mfv_format::inject(&mp4, &metadata, &mut file).map_err(|error| match error.io_error() {
+        Some(cause) => cannot_write_temporary(cause.kind().into()),
+        None => error.into(),
+    })?;
+    Ok(Encoded { asset: Asset::open(&file)?, bytes: file.metadata()?.len(), file })
+}
+
+/// Decoding, packing and encoding each have a thread. When one stops, its channel closes and the
+/// others follow.
+fn stream_to_mp4<'a>(
+    frames: impl FnOnce() -> Result<Frames<'a>> + Send,
+    layout: Layout,
+    timeline: Timeline,
+    markers: &[Marker],
+    settings: &Settings,
+    mp4: &File,
+    progress: &dyn Progress,
+) -> Result<TimeBase> {
+    let mut encoder = Encoder::open(mp4.try_clone()?, &x264::config(layout, timeline, settings))?;
+    let (packer, time_base) = (Packer::new(layout, settings.packing), encoder.time_base()?);
+    let interval = key_frame_interval(settings, timeline);
+    let is_key = |frame: u32| {
+        frame.is_multiple_of(interval) || markers.iter().any(|marker| marker.frame.0 == frame)
+    };
+    thread::scope(|scope| {
+        let (to_packer, decoded) = sync_channel(QUEUE);
+        let (to_encoder, packed) = sync_channel(QUEUE);
+        thread::Builder::new().name("decode".into()).spawn_scoped(scope, move || {
+            let mut frames = frames().unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
+            frames.any(|frame| frame.is_err() | to_packer.send(frame).is_err())
+        })?;
+        thread::Builder::new().name("pack".into()).spawn_scoped(scope, move || {
+            let mut canvases = decoded
+                .into_iter()
+                .map(|frame| frame.map(|frame| (packer.pack(&frame), frame.repeats)));
+            canvases.any(|canvas| to_encoder.send(canvas).is_err())
+        })?;
+        let mut next_frame = 0;
+        for item in packed {
+            let (canvas, repeats) = item?;
+            for _ in 0..repeats {
+                encoder.encode(&canvas, is_key(next_frame))?;
+                next_frame += 1;
+                progress.advance(1)?;
+            }
+        }
+        encoder.finish()?;
+        Ok(time_base)
+    })
+}

@@ -1,0 +1,101 @@
+//! x264's settings. None depends on the machine, so neither do the bytes.
+
+use mfv_format::{FrameRate, Layout, Level, Size, Timeline};
+
+use crate::{
+    ffmpeg::EncoderConfig,
+    media::as_fraction,
+    report::name_of,
+    settings::{
+        convert::{Effort, Packing, Rate, Settings},
+        numbers::Moment,
+    },
+};
+
+/// Every level that a target names holds this many frames of its largest size, and each costs the
+/// game a frame of memory.
+const MAX_REFERENCES: u32 = 4;
+/// The pixels that x264 may hold to look ahead, at about four bytes each.
+const LOOKAHEAD_PIXELS: u64 = 96 << 20;
+/// x264 keeps motion vectors for each distance that a B-frame may span, so this many B-frames
+/// count as doubling a frame's memory.
+const DOUBLING_B_FRAMES: u64 = 16;
+
+pub fn key_frame_interval(settings: &Settings, timeline: Timeline) -> u32 {
+    let frames = match settings.gop {
+        Moment::Frame(frames) => frames.into(),
+        Moment::Seconds(seconds) => (seconds * as_fraction(timeline.rate())).round().to_integer(),
+    };
+    frames.clamp(1, mfv_format::limits::MAX_FRAMES.into()) as u32
+}
+
+pub(super) fn config(layout: Layout, timeline: Timeline, settings: &Settings) -> EncoderConfig {
+    let size = layout.encoded_size();
+    let (references, lookahead) = match settings.effort {
+        Effort::Veryfast => (1, 10),
+        Effort::Fast => (2, 30),
+        Effort::Medium => (3, 40),
+        Effort::Slow | Effort::Slower | Effort::Veryslow => (MAX_REFERENCES, 60),
+    };
+    let b_frames = u64::from(settings.b_frames);
+    let pixels = LOOKAHEAD_PIXELS * DOUBLING_B_FRAMES / (DOUBLING_B_FRAMES + b_frames);
+    let lookahead = (pixels / size.area()).clamp(4, lookahead);
+    let mut parameters = vec![
+        // Assembly that rounds differently by processor, and VBV with threads, would vary the bytes.
+        "cpu-independent=1".to_owned(),
+        format!("threads={}:lookahead-threads=1:sliced-threads=0", settings.threads),
+        // Key frames come where they are asked for and nowhere else. An interval of 1 would
+        // make x264 claim an intra-only stream.
+        format!(
+            "keyint={}:min-keyint=1:scenecut=0:open-gop=0",
+            key_frame_interval(settings, timeline).max(2)
+        ),
+        format!("bframes={b_frames}:ref={references}"),
+        format!("rc-lookahead={lookahead}"),
+        "force-cfr=1".to_owned(),
+        // At 2, a fade lists one reference several times, which some hardware decoders get wrong.
+        "weightp=1".to_owned(),
+    ];
+    // For an average rate x264 would declare the level of twice that rate. The level is raised
+    // afterwards if the stream needs it.
+    if let Rate::BitsPerSecond(_) = settings.rate {
+        parameters.push(format!("level={}", least_level(size, timeline.rate())));
+    }
+    // The thorough placing of B-frames holds four frames for each, whatever the lookahead is.
+    if 4 * b_frames > lookahead {
+        parameters.push("b-adapt=1".into());
+    }
+    if settings.packing == Packing::Tuned {
+        // Psychovisual tuning keeps grain, which artwork has little of, at a cost in bytes.
+        // AQ mode 3 favours smooth and dark blocks, which is where glows show bands.
+        parameters
+            .push("psy=0:aq-mode=3:aq-strength=0.45:chroma-qp-offset=-1:deblock=-1,-1".into());
+        match settings.effort {
+            Effort::Medium | Effort::Slow => parameters.push("trellis=2:subme=9".into()),
+            // A lower qcomp gives more to the frames that many others are predicted from.
+            Effort::Slower => parameters.push("subme=10:dct-decimate=0:qcomp=0.55".into()),
+            _ => {}
+        }
+    }
+    let mut options = vec![
+        ("preset", name_of(settings.effort)),
+        ("profile", settings.profile.to_string()),
+        ("forced-idr", "1".into()),
+        ("x264-params", parameters.join(":")),
+    ];
+    options.push(match settings.rate {
+        Rate::Crf(crf) => ("crf", crf.to_string()),
+        Rate::BitsPerSecond(bits) => ("b", bits.to_string()),
+        Rate::Quality(_) | Rate::MaxBytes(_) => unreachable!("a search turns a goal into a CRF"),
+    });
+    EncoderConfig { size, rate: timeline.rate(), options }
+}
+
+/// The lowest level that holds these pictures, whatever their bits.
+fn least_level(size: Size, rate: FrameRate) -> Level {
+    let mut levels = (10..=Level::MAX.idc()).filter_map(Level::from_idc);
+    let holds = |level: &Level| {
+        level.covers(size, rate) && level.max_buffered_frames(size) >= MAX_REFERENCES
+    };
+    levels.find(holds).unwrap_or(Level::MAX)
+}

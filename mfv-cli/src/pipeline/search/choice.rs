@@ -1,0 +1,73 @@
+//! Which of the layouts that the analysis leaves open is stored.
+
+use anyhow::Result;
+use mfv_format::Layout;
+
+use super::trials::{Trial, try_recipe};
+use crate::{
+    pipeline::analyze::Analysis,
+    report::{Notices, Progress},
+    settings::convert::{Rate, Settings},
+};
+
+/// A layout, with the reasons for it in words.
+#[derive(Clone)]
+pub struct Choice {
+    pub layout: Layout,
+    pub reasons: Vec<String>,
+}
+
+/// The best of the options for encoding at about this CRF.
+pub fn choose(
+    analysis: &Analysis,
+    settings: &Settings,
+    crf: f32,
+    progress: &dyn Progress,
+) -> Result<Choice> {
+    let mut choice = Choice { layout: analysis.options[0].1, reasons: Vec::new() };
+    let content = choice.layout.content_rect();
+    if content.size() != choice.layout.display_size() {
+        choice.reasons.push(format!("trimmed to {content}: the rest is clear in every frame"));
+    }
+    if analysis.options.len() > 1 {
+        let mut trials = Vec::new();
+        for &(recipe, layout) in &analysis.options {
+            trials.push(try_recipe(recipe, layout, analysis, crf, settings, progress)?);
+        }
+        trials.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        choice.layout = trials[0].layout;
+        choice.reasons.push(reason(&trials[0], &trials[1]));
+    }
+    Ok(choice)
+}
+
+/// The CRF to choose at before anything has been encoded.
+pub fn first_crf(settings: &Settings) -> f32 {
+    match settings.rate {
+        Rate::Crf(crf) => crf,
+        _ => 26.0,
+    }
+}
+
+fn reason(best: &Trial, next: &Trial) -> String {
+    let describe = |Trial { recipe, bytes, score, .. }: &Trial| {
+        format!(
+            "{} with mask scale {} ({score:.1} dB, {bytes:.0} bytes a frame)",
+            recipe.store, recipe.alpha_scale
+        )
+    };
+    format!("chose {} over {} in a trial", describe(best), describe(next))
+}
+
+impl Choice {
+    pub fn report(&self, settings: &Settings, notices: &mut Notices) {
+        notices.notes.extend(self.reasons.iter().cloned());
+        let wanted = f64::from(self.layout.content_rect().width) * settings.rgb_scale;
+        if f64::from(self.layout.rgb_rect().width) + 1.0 < wanted {
+            notices.note(format!(
+                "colour is stored at {} to fit the decoder",
+                self.layout.rgb_rect().size()
+            ));
+        }
+    }
+}

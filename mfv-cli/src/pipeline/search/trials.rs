@@ -1,0 +1,102 @@
+//! Choosing what to store by trying: each recipe encodes the same few frames, and the one with
+//! the least error and bytes together wins.
+
+use anyhow::Result;
+use mfv_format::{Layout, Timeline};
+
+use crate::{
+    pipeline::{
+        analyze::{Analysis, Recipe},
+        encode::{encode, key_frame_interval},
+        score::{Tally, for_each_pair, linear_error, rim_error},
+    },
+    report::Progress,
+    settings::{
+        convert::{Effort, Rate, Settings},
+        numbers::Moment,
+    },
+};
+
+/// How much of the error is counted as a game that blends in linear light would show it.
+const LINEAR_SHARE: f64 = 0.3;
+/// A dark rim on white is seen far more than its size suggests.
+const RIM_WEIGHT: f64 = 10.0;
+/// Decoding a third more pixels is counted like 9% more bytes.
+const AREA_POWER: f64 = 0.3;
+
+/// How a recipe did on the sample, for each frame.
+#[derive(Clone, Copy)]
+pub(super) struct Trial {
+    pub(super) recipe: Recipe,
+    pub(super) layout: Layout,
+    pub(super) bytes: f64,
+    pub(super) score: f64,
+    pub(super) cost: f64,
+}
+
+pub(super) fn try_recipe(
+    recipe: Recipe,
+    layout: Layout,
+    Analysis { reel, sample, .. }: &Analysis,
+    crf: f32,
+    settings: &Settings,
+    progress: &dyn Progress,
+) -> Result<Trial> {
+    let (run_length, whole) = (sample.runs[0].len() as u32, reel.clip.timeline());
+    let timeline = Timeline::new(whole.rate(), run_length * sample.runs.len() as u32)?;
+    let trial = Settings {
+        rate: Rate::Crf(crf),
+        gop: Moment::Frame(run_length),
+        // A quick encode ranks recipes as a slow one does.
+        effort: if settings.effort > Effort::Medium { Effort::Medium } else { Effort::Veryfast },
+        ..settings.clone()
+    };
+    progress.start("trying", 2 * timeline.frame_count());
+    let encoded = encode(|| sample.frames(reel), layout, timeline, &[], &trial, &(), progress)?;
+    let (mut gamma, mut linear, mut rim) = (Tally::default(), 0.0, 0.0);
+    for_each_pair(
+        (&encoded.file, &encoded.asset),
+        sample.frames(reel)?,
+        progress,
+        |index, pair| {
+            let mut row = index.0;
+            pair.for_each_row(layout.content_rect(), |shown, wanted| {
+                gamma.add(shown, wanted);
+                // These are slow to score, and some of the rows tell enough.
+                if row % 4 == 0 {
+                    linear += 4.0 * linear_error(shown, wanted);
+                    rim += 4.0 * rim_error(shown, wanted);
+                }
+                row += 1;
+            });
+            Ok(())
+        },
+    )?;
+
+    // The sample has far more key frames than the clip will, so each kind is weighed apart.
+    let samples = encoded.asset.samples();
+    let mean_size = |is_key: bool| {
+        let sizes = samples
+            .in_decode_order()
+            .iter()
+            .filter(|sample| samples.is_key_frame(sample.frame) == is_key);
+        sizes.clone().map(|sample| f64::from(sample.size)).sum::<f64>()
+            / sizes.count().max(1) as f64
+    };
+    let keys = whole.frame_count().div_ceil(key_frame_interval(settings, whole));
+    let key_share = (f64::from(keys) / reel.clip.picture_count() as f64).min(1.0);
+    let bytes = key_share * mean_size(true) + (1.0 - key_share) * mean_size(false);
+
+    let frames = f64::from(timeline.frame_count());
+    let error =
+        ((1.0 - LINEAR_SHARE) * gamma.error + LINEAR_SHARE * linear + RIM_WEIGHT * rim) / frames;
+    let area = layout.encoded_size().area() as f64 / layout.rgb_rect().size().area() as f64;
+    let cost = error + error_per_byte(crf) * bytes * area.powf(AREA_POWER);
+    let score = gamma.psnr(u64::from(timeline.frame_count()) * layout.display_size().area());
+    Ok(Trial { recipe, layout, bytes, score, cost })
+}
+
+/// The error that one more byte removes at this CRF, as measured on real artwork.
+fn error_per_byte(crf: f32) -> f64 {
+    0.006 * (f64::from(crf - 23.0) / 3.0).exp2()
+}

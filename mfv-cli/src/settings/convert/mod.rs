@@ -1,0 +1,113 @@
+//! What the user asked for: options laid over a preset.
+
+mod options;
+mod preset;
+mod values;
+
+use anyhow::{Context, Result, ensure};
+use mfv_format::Profile;
+
+pub use options::{ClipOptions, Effort, Options, Packing, SourceAlpha, SourceOptions, Store};
+pub use preset::{preset_files, preset_from};
+pub use values::{
+    CanvasSize, MarkerAt, parse_crf, parse_crop, parse_fps, parse_moment, parse_size,
+};
+
+use self::values::Scale;
+use super::{
+    numbers::Moment,
+    target::{DecoderLimits, Target},
+};
+use crate::report::name_of;
+
+/// How the number of bytes is decided.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rate {
+    Crf(f32),
+    BitsPerSecond(u64),
+    /// Composite PSNR in decibels.
+    Quality(f64),
+    MaxBytes(u64),
+}
+
+impl Rate {
+    /// Whether it takes a search.
+    pub fn is_goal(self) -> bool {
+        matches!(self, Self::Quality(_) | Self::MaxBytes(_))
+    }
+}
+
+/// Every option with its value settled.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub clip: ClipOptions,
+    pub packing: Packing,
+    pub store: Store,
+    /// `None` leaves the choice to the analysis.
+    pub alpha_scale: Option<f64>,
+    pub rgb_scale: f64,
+    pub trims: bool,
+    pub rate: Rate,
+    pub gop: Moment,
+    pub profile: Profile,
+    pub b_frames: u8,
+    pub effort: Effort,
+    pub threads: u8,
+    pub markers: Vec<MarkerAt>,
+    pub target: Option<Target>,
+    pub fits: bool,
+}
+
+impl Settings {
+    pub fn resolve(options: &Options) -> Result<Self> {
+        let all = preset::beneath(options)?;
+        let limits = all.target.map_or(DecoderLimits::FORMAT, Target::limits);
+        if let Some((profile, target)) = options.profile.map(Profile::from).zip(all.target) {
+            let (target, most) = (name_of(target), limits.profile);
+            ensure!(
+                profile <= most,
+                "the {target} target decodes up to the {most} profile, not {profile}"
+            );
+        }
+        for (index, marker) in options.marker.iter().enumerate() {
+            let is_repeated =
+                options.marker[..index].iter().any(|earlier| earlier.name == marker.name);
+            ensure!(
+                !is_repeated,
+                "two markers are named {:?}. Give each its own name",
+                marker.name
+            );
+        }
+        let unset = "the default preset leaves an option unset";
+        let profile = Profile::from(all.profile.context(unset)?).min(limits.profile);
+        let has_b_frames = profile > Profile::Baseline;
+        ensure!(
+            has_b_frames || options.b_frames.is_none_or(|count| count == 0),
+            "the baseline profile has no B-frames. Use --profile main"
+        );
+        Ok(Self {
+            rate: all.rate().context(unset)?,
+            clip: all.clip,
+            packing: all.packing.context(unset)?,
+            store: all.store.context(unset)?,
+            alpha_scale: match all.alpha_scale.context(unset)? {
+                Scale::Auto => None,
+                Scale::Fixed(scale) => Some(scale),
+            },
+            rgb_scale: all.rgb_scale.unwrap_or(1.0),
+            trims: all.no_trim != Some(true),
+            gop: all.gop.context(unset)?,
+            profile,
+            b_frames: if has_b_frames { all.b_frames.context(unset)? } else { 0 },
+            effort: all.effort.context(unset)?,
+            threads: all.threads.context(unset)?,
+            markers: all.marker,
+            target: all.target,
+            fits: all.fit == Some(true),
+        })
+    }
+
+    pub fn limits(&self) -> DecoderLimits {
+        self.target.map_or(DecoderLimits::FORMAT, Target::limits)
+    }
+}

@@ -1,0 +1,218 @@
+//! The values of `convert`'s options. What is ambiguous is refused, never guessed.
+
+use mfv_format::{
+    Rect,
+    limits::{MAX_FRAME_RATE, MAX_SIDE},
+};
+use num_rational::Ratio;
+
+use crate::{
+    media::{Fraction, as_f64},
+    settings::numbers::{Moment, Parsed, decimal, quantity, tidy, whole},
+};
+
+/// At least one side is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CanvasSize {
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+}
+
+/// A marker as it was asked for. Which frame it names depends on the clip.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MarkerAt {
+    pub name: String,
+    /// From the start of the asset. Frames are counted before `--max-fps` divides the rate.
+    pub at: Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    Auto,
+    Fixed(f64),
+}
+
+pub fn parse_fps(text: &str) -> Parsed<Fraction> {
+    let text = tidy(text);
+    let text = text.trim_end_matches("fps");
+    let rate = match text.split_once('/') {
+        Some((frames, seconds)) => (whole(frames).zip(whole(seconds)))
+            .filter(|&(frames, seconds)| seconds > 0 && frames.max(seconds) <= i32::MAX as u32)
+            .map(|(frames, seconds)| Ratio::new(frames.into(), seconds.into())),
+        None => decimal(text).map(|rate| {
+            let ntsc = rate.ceil() * 1000 / 1001;
+            let is_ntsc = rate.ceil().to_integer() % 3 == 0
+                && rate > Ratio::from(11)
+                && as_f64(ntsc - rate).abs() < 0.006;
+            if is_ntsc { ntsc } else { (rate * 10_000).round() / 10_000 }
+        }),
+    };
+    let range = Ratio::new(1, 1000)..=Ratio::from(i128::from(MAX_FRAME_RATE));
+    rate.filter(|rate| range.contains(rate)).ok_or(format!(
+        "expected a rate from 0.001 to {MAX_FRAME_RATE}, such as 25, 29.97 or 30000/1001"
+    ))
+}
+
+pub fn parse_moment(text: &str) -> Parsed<Moment> {
+    let text = tidy(text);
+    let moment = match text.strip_suffix('f') {
+        Some(frame) => whole(frame).map(Moment::Frame),
+        None => clock_time(text.strip_suffix('s').unwrap_or(&text)).map(Moment::Seconds),
+    };
+    moment.ok_or("expected seconds (1.5, 00:01.5) or a frame (45f)".into())
+}
+
+/// `S`, `M:S` or `H:M:S`. A timecode's fourth field would be frames at an unknown rate.
+fn clock_time(text: &str) -> Option<Fraction> {
+    let Some((larger, seconds)) = text.rsplit_once(':') else { return decimal(text) };
+    let (hours, minutes) = match larger.split_once(':') {
+        Some((hours, minutes)) => (whole(hours)?, whole(minutes).filter(|&minutes| minutes < 60)?),
+        None => (0, whole(larger)?),
+    };
+    let seconds = decimal(seconds).filter(|seconds| *seconds < Ratio::from(60))?;
+    Some(seconds + i128::from(hours) * 3600 + i128::from(minutes) * 60)
+}
+
+pub fn parse_size(text: &str) -> Parsed<CanvasSize> {
+    let side = |text: &str| match text {
+        "" => Some(None),
+        _ => whole(text).filter(|side| (1..=MAX_SIDE).contains(side)).map(Some),
+    };
+    let text = tidy(text).replace("px", "");
+    (text.split_once(['x', '×', '*']))
+        .and_then(|(width, height)| Some(CanvasSize { width: side(width)?, height: side(height)? }))
+        .filter(|size| size.width.or(size.height).is_some())
+        .ok_or(format!("expected 1920x1080, 1920x or x1080, with sides from 1 to {MAX_SIDE}"))
+}
+
+pub fn parse_crop(text: &str) -> Parsed<Rect> {
+    match tidy(text).split([',', ';']).map(whole).collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[x, y, width @ 1..=u32::MAX, height @ 1..=u32::MAX]) => {
+            Ok(Rect::new(x, y, width, height))
+        }
+        _ => Err("expected X,Y,W,H in whole pixels, such as 0,0,640,360".into()),
+    }
+}
+
+pub fn parse_marker(text: &str) -> Parsed<MarkerAt> {
+    let expected = "expected NAME=FRAME or NAME=SECONDS, such as loop=45 or hit=0.5s";
+    let (name, place) = text.rsplit_once('=').ok_or(expected)?;
+    let (name, place) = (name.trim(), tidy(place));
+    let at = if place.ends_with('s') || place.contains(':') {
+        parse_moment(&place).ok()
+    } else {
+        whole(place.trim_end_matches('f')).map(Moment::Frame)
+    };
+    match at {
+        Some(at) if !name.is_empty() => Ok(MarkerAt { name: name.to_owned(), at }),
+        _ => Err(expected.into()),
+    }
+}
+
+pub fn parse_scale(text: &str) -> Parsed<f64> {
+    let text = tidy(text);
+    let scale = match (text.strip_suffix('%'), text.split_once('/')) {
+        (Some(percent), _) => decimal(percent).map(|percent| as_f64(percent / 100)),
+        (_, Some((part, all))) => {
+            whole(part).zip(whole(all)).map(|(part, all)| f64::from(part) / f64::from(all))
+        }
+        _ => decimal(&text).map(as_f64),
+    };
+    scale
+        .filter(|scale| (0.01..=1.0).contains(scale))
+        .ok_or("expected a scale from 0.01 to 1, such as 0.5".into())
+}
+
+pub fn parse_scale_or_auto(text: &str) -> Parsed<Scale> {
+    match tidy(text).as_str() {
+        "auto" => Ok(Scale::Auto),
+        _ => parse_scale(text).map(Scale::Fixed).map_err(|expected| expected + ", or auto"),
+    }
+}
+
+pub fn parse_crf(text: &str) -> Parsed<f32> {
+    // Below 1, x264 turns lossless, which needs a profile that no hardware decodes.
+    (decimal(&tidy(text)).map(|crf| as_f64(crf) as f32))
+        .filter(|crf| (1.0..=51.0).contains(crf))
+        .ok_or("expected a number from 1 (best) to 51".into())
+}
+
+pub fn parse_quality(text: &str) -> Parsed<f64> {
+    (decimal(tidy(text).trim_end_matches("db")).map(as_f64))
+        .filter(|score| (10.0..=100.0).contains(score))
+        .ok_or("expected decibels from 10 to 100; 30 is fair, 35 good and 40 very good".into())
+}
+
+pub fn parse_bitrate(text: &str) -> Parsed<u64> {
+    let text = tidy(text);
+    let units = ["bps", "bit/s", "b/s", "bit"];
+    let number = units.iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(&text);
+    match quantity(number, "2M or 800k")? {
+        rate @ ..10_000 => {
+            Err(format!("that is only {rate} bits a second; for kilobits write {rate}k"))
+        }
+        800_000_001.. => Err("H.264 goes up to 800M".into()),
+        rate => Ok(rate),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::numbers::parse_bytes;
+
+    #[test]
+    fn rates_read_as_people_mean_them() {
+        for (text, frames, seconds) in [
+            ("29.97", 30000, 1001),
+            ("29,97", 30000, 1001),
+            ("23.976", 24000, 1001),
+            ("23.98", 24000, 1001),
+            ("59.94 fps", 60000, 1001),
+            ("119.88", 120_000, 1001),
+            ("30000/1001", 30000, 1001),
+            ("30.0", 30, 1),
+            ("12.5", 25, 2),
+            ("３０", 30, 1),
+        ] {
+            assert_eq!(parse_fps(text), Ok(Ratio::new(frames, seconds)), "{text}");
+        }
+        for text in ["0", "-1", "241", "30/0", "nan", "1e3", "", "."] {
+            assert!(parse_fps(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn sizes_take_any_times_sign() {
+        for text in ["1920x1080", "1920X1080", "1920×1080", "1920 * 1080", "1920px x 1080px"] {
+            assert_eq!(parse_size(text), Ok(CanvasSize { width: Some(1920), height: Some(1080) }));
+        }
+        assert_eq!(parse_size("x90"), Ok(CanvasSize { width: None, height: Some(90) }));
+        for text in ["x", "1920", "0x9", "9000x1", "1.5x2"] {
+            assert!(parse_size(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn quantities_take_prefixes_and_refuse_ambiguous_separators() {
+        for text in ["2M", "2m", "2000k", "2000K", "2 Mbps", "2000000", "2,0M", "2_000_000"] {
+            assert_eq!(parse_bitrate(text), Ok(2_000_000), "{text}");
+        }
+        assert_eq!(parse_bytes("1.5MiB"), Ok(1_572_864));
+        assert_eq!(parse_bytes("500 kB"), Ok(500_000));
+        assert!(parse_bitrate("2,000k").unwrap_err().contains("could be 2000"));
+        assert!(parse_bytes("20.000").unwrap_err().contains("could be 20000"));
+        assert!(parse_bitrate("2000").unwrap_err().contains("2000k"));
+    }
+
+    #[test]
+    fn moments_are_seconds_clock_times_or_frames() {
+        for text in ["61.5", "61,5s", "01:01.5", "0:01:01.500"] {
+            assert_eq!(parse_moment(text), Ok(Moment::Seconds(Ratio::new(123, 2))), "{text}");
+        }
+        assert_eq!(parse_moment("45F"), Ok(Moment::Frame(45)));
+        for text in ["00:00:01:15", "1:75", "-1", "1.5f"] {
+            assert!(parse_moment(text).is_err(), "{text}");
+        }
+    }
+}

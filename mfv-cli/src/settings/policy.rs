@@ -1,0 +1,39 @@
+//! What a studio asks of its assets beyond the format. One definition serves options and manifest.
+
+use super::{
+    numbers::{Moment, parse_bytes, parse_gop},
+    target::Target,
+};
+
+#[derive(clap::Args, Clone, Copy, Default, PartialEq, Eq)]
+#[command(next_help_heading = "Policy")]
+pub struct Policy {
+    /// Fail assets that this class of decoder cannot play
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub target: Option<Target>,
+    /// Fail assets larger than this, such as 500k or 2MiB
+    #[arg(long, value_name = "N", value_parser = parse_bytes)]
+    pub max_bytes: Option<u64>,
+    /// Fail if all the assets together are larger than this
+    #[arg(long, value_name = "N", value_parser = parse_bytes)]
+    pub max_total_bytes: Option<u64>,
+    /// Fail assets with key frames further apart than this, in frames (30) or seconds (2s)
+    #[arg(long, value_name = "N", value_parser = parse_gop)]
+    pub max_gop: Option<Moment>,
+    /// Fail assets that take more GPU memory than this to play, such as 32MiB
+    #[arg(long, value_name = "N", value_parser = parse_bytes)]
+    pub max_memory: Option<u64>,
+}
+
+impl Policy {
+    /// This policy, with `base` wherever it is silent.
+    pub fn over(self, base: Self) -> Self {
+        Self {
+            target: self.target.or(base.target),
+            max_bytes: self.max_bytes.or(base.max_bytes),
+            max_total_bytes: self.max_total_bytes.or(base.max_total_bytes),
+            max_gop: self.max_gop.or(base.max_gop),
+            max_memory: self.max_memory.or(base.max_memory),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Classes of hardware decoder that an asset can be held to.
+
+use clap::ValueEnum;
+use mfv_format::{Asset, FrameRate, Level, Profile, Size, limits::MAX_SIDE};
+
+use crate::report::name_of;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Target {
+    /// Level 5.1, up to 4096x2304
+    Desktop,
+    /// Level 4.2, no side over 1920
+    Mobile,
+    /// Main profile, level 3.1, no side over 1280
+    LowEnd,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DecoderLimits {
+    pub profile: Profile,
+    pub level: Level,
+    pub size: Size,
+}
+
+impl Target {
+    pub fn limits(self) -> DecoderLimits {
+        let (profile, level, size) = match self {
+            Self::Desktop => {
+                (Profile::High, const { Level::from_idc(51).unwrap() }, Size::new(4096, 2304))
+            }
+            Self::Mobile => {
+                (Profile::High, const { Level::from_idc(42).unwrap() }, Size::new(1920, 1920))
+            }
+            Self::LowEnd => {
+                (Profile::Main, const { Level::from_idc(31).unwrap() }, Size::new(1280, 1280))
+            }
+        };
+        DecoderLimits { profile, level, size }
+    }
+
+    pub fn met_by(asset: &Asset) -> impl Iterator<Item = Self> {
+        Self::value_variants()
+            .iter()
+            .copied()
+            .filter(|target| target.limits().shortfall(asset).is_none())
+    }
+}
+
+/// For a clip with no target that is too much for phones: a warning that names each target missed.
+pub fn missed_targets(
+    canvas: Size,
+    rate: FrameRate,
+    is_met: impl Fn(DecoderLimits) -> bool,
+) -> Option<String> {
+    let missed = Target::value_variants().iter().filter(|target| !is_met(target.limits()));
+    let names = Vec::from_iter(missed.copied().map(name_of)).join(", ");
+    let whose = match (is_met(Target::Mobile.limits()), is_met(Target::Desktop.limits())) {
+        (true, _) => return None,
+        (false, true) => "phones",
+        (false, false) => "phones and desktops",
+    };
+    Some(format!(
+        "many {whose} cannot decode this canvas of {canvas} at {rate} frames a second: it misses \
+         the targets {names}. To meet one, add --target NAME --fit"
+    ))
+}
+
+impl DecoderLimits {
+    /// What any MFV must stay within.
+    pub const FORMAT: Self =
+        Self { profile: Profile::High, level: Level::MAX, size: Size::new(MAX_SIDE, MAX_SIDE) };
+
+    pub fn admit(&self, canvas: Size, rate: FrameRate) -> bool {
+        self.admit_sides(canvas) && self.level.covers(canvas, rate)
+    }
+
+    fn admit_sides(&self, canvas: Size) -> bool {
+        canvas.width <= self.size.width && canvas.height <= self.size.height
+    }
+
+    /// The first limit that an asset goes past, in words. Decoders go by the declared level.
+    pub fn shortfall(&self, asset: &Asset) -> Option<String> {
+        let stream = asset.stream();
+        if !self.admit_sides(stream.size()) {
+            Some(format!("the canvas is {}, past {}", stream.size(), self.size))
+        } else if stream.profile() > self.profile {
+            Some(format!("the profile is {}, past {}", stream.profile(), self.profile))
+        } else if stream.level() > self.level {
+            Some(format!("the level is {}, past {}", stream.level(), self.level))
+        } else {
+            None
+        }
+    }
+}
