@@ -62,17 +62,6 @@ impl Rect {
         self.right() <= picture.width.into() && self.bottom() <= picture.height.into()
     }
 
-    /// The same rectangle as fractions of `picture`.
-    pub fn normalized(self, picture: Size) -> NormalizedRect {
-        let (across, down) = (picture.width as f32, picture.height as f32);
-        NormalizedRect {
-            x: self.x as f32 / across,
-            y: self.y as f32 / down,
-            width: self.width as f32 / across,
-            height: self.height as f32 / down,
-        }
-    }
-
     pub(crate) fn overlaps(self, other: Self) -> bool {
         u64::from(self.x) < other.right()
             && u64::from(other.x) < self.right()
@@ -106,17 +95,4 @@ impl fmt::Display for Rect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} at {},{}", self.size(), self.x, self.y)
     }
-}
-
-/// A rectangle as fractions of a picture, from the top left: texture coordinates.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct NormalizedRect {
-    /// The left edge.
-    pub x: f32,
-    /// The top edge.
-    pub y: f32,
-    /// The share of the picture's width.
-    pub width: f32,
-    /// The share of the picture's height.
-    pub height: f32,
 }

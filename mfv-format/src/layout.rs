@@ -1,10 +1,11 @@
 use std::fmt;
 
-use crate::{Error, ErrorKind, NormalizedRect, Rect, Result, Size, limits::MAX_SIDE};
+use crate::{Error, ErrorKind, Rect, Result, Size, limits::MAX_SIDE};
 
 /// What the stored colour means.
+///
+/// It is exhaustive on purpose: a reader that does not know a new mode must not compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum AlphaMode {
     /// Colour is independent of alpha.
     Straight,
@@ -109,21 +110,6 @@ impl Layout {
     /// What the stored colour means.
     pub fn alpha_mode(&self) -> AlphaMode {
         self.alpha_mode
-    }
-
-    /// [`Self::content_rect`] as fractions of the display.
-    pub fn normalized_content_rect(&self) -> NormalizedRect {
-        self.content_rect.normalized(self.display_size)
-    }
-
-    /// [`Self::rgb_rect`] as fractions of the encoded picture.
-    pub fn normalized_rgb_rect(&self) -> NormalizedRect {
-        self.rgb_rect.normalized(self.encoded_size)
-    }
-
-    /// [`Self::alpha_rect`] as fractions of the encoded picture.
-    pub fn normalized_alpha_rect(&self) -> Option<NormalizedRect> {
-        self.alpha_rect.map(|rect| rect.normalized(self.encoded_size))
     }
 }
 

@@ -65,13 +65,6 @@ impl FrameRate {
         self.wide_ticks_of(frame, ticks_per_second.into()).try_into().ok()
     }
 
-    /// The frame that is showing at `ticks`, or `None` if that overflows or the clock's rate is 0.
-    pub fn frame_at_ticks(self, ticks: u64, ticks_per_second: u64) -> Option<FrameIndex> {
-        let frames = (u128::from(ticks) * u128::from(self.numerator))
-            .checked_div(u128::from(ticks_per_second) * u128::from(self.denominator))?;
-        frames.try_into().ok().map(FrameIndex)
-    }
-
     /// How many whole frames fit in `time`.
     pub fn frames_in(self, time: Duration) -> u128 {
         // A `Duration` is below 2^94 ns, so the product fits.
@@ -174,11 +167,6 @@ impl Timeline {
     /// The frame showing at `time`; the last one from the end on.
     pub fn frame_at(self, time: Duration) -> FrameIndex {
         FrameIndex(self.rate.frames_in(time).min(self.last_frame().0.into()) as u32)
-    }
-
-    /// The frame showing at `time` when the clip repeats. It never drifts.
-    pub fn frame_at_looping(self, time: Duration) -> FrameIndex {
-        FrameIndex((self.rate.frames_in(time) % u128::from(self.frame_count)) as u32)
     }
 }
 

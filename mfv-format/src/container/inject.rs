@@ -5,7 +5,7 @@ use std::{
     ops::Range,
 };
 
-use super::{BoxHeader, Boxes, Structure, Track, tables};
+use super::{BoxHeader, Boxes, Structure, Track, tables, track::video_boxes};
 use crate::{
     FrameIndex, METADATA_UUID, Metadata, ReadAt, Result,
     checksums::{CHECKSUMS_UUID, Checksums},
@@ -40,19 +40,20 @@ pub fn inject(mp4: &dyn ReadAt, metadata: &Metadata, out: &mut dyn Write) -> Res
     let checksums = Checksums::of(mp4, all_samples)?;
 
     let mut ftyp = Vec::new();
-    copy_box(mp4, file.require(b"ftyp")?, &mut ftyp)?;
+    copy_box(mp4, file.movie.require(b"ftyp")?, &mut ftyp)?;
     let metadata_box = boxed(*b"uuid", &[&METADATA_UUID, json.as_bytes()].concat());
     let checksum_box_size = new_size(16 + Checksums::payload_size(all_samples.len()));
     let mut rewriter = MoovRewriter {
         mp4,
         file: &file,
+        video_table: video_boxes(&file)?.require(b"stbl")?.offset(),
         key_frames: (key_frames != samples.key_frames()).then_some(key_frames),
         media_starts: Vec::new(),
         wide: false,
     };
     // Offsets depend on the size of `moov`, which depends only on their width.
     let beside_moov = (ftyp.len() + metadata_box.len()) as u64 + checksum_box_size;
-    let old_moov = file.require(b"moov")?;
+    let old_moov = file.movie.require(b"moov")?;
     for wide in [false, true] {
         rewriter.wide = wide;
         rewriter.place_media(0);
@@ -109,6 +110,8 @@ impl ReadAt for Patched<'_> {
 struct MoovRewriter<'a> {
     mp4: &'a dyn ReadAt,
     file: &'a Structure,
+    /// Where the video track's `stbl` is.
+    video_table: u64,
     /// Those to list, unless the file lists them already.
     key_frames: Option<Vec<FrameIndex>>,
     /// Where each payload of `file.media` starts in the output.
@@ -129,12 +132,15 @@ impl MoovRewriter<'_> {
     }
 
     fn rewrite(&self, header: &BoxHeader) -> Result<Vec<u8>> {
-        if header.offset() == tables::one_of(self.file, b"stco", b"co64")?.offset() {
-            return self.rewrite_chunk_offsets(header);
+        for track in &self.file.tracks {
+            if header.offset() == track.one_of(b"stco", b"co64")?.offset() {
+                return self.rewrite_chunk_offsets(header);
+            }
         }
         let mut payload = Vec::from_iter(header.extended_type().into_iter().flatten());
         if CHUNK_TABLE_ANCESTORS.starts_with(header.path().kinds()) {
-            let key_frames = self.key_frames.as_deref().filter(|_| &header.kind() == b"stbl");
+            let key_frames =
+                self.key_frames.as_deref().filter(|_| header.offset() == self.video_table);
             for child in header.children(self.mp4, 0) {
                 let child = child?;
                 if key_frames.is_none() || &child.kind() != b"stss" {

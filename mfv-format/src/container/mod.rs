@@ -1,5 +1,6 @@
 //! The MP4 around the stream (ISO/IEC 14496-12).
 
+mod box_table;
 mod boxes;
 mod fields;
 mod inject;
@@ -12,6 +13,7 @@ pub use boxes::{BoxHeader, Boxes};
 pub use inject::inject;
 pub use sample_index::{Sample, SampleIndex};
 
+use box_table::BoxTable;
 pub(crate) use fields::Fields;
 pub(crate) use structure::Structure;
 pub(crate) use track::Track;

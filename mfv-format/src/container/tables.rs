@@ -1,19 +1,20 @@
 //! The sample tables (14496-12, 8.6 and 8.7), streamed and checked against each other.
 
-use super::{BoxHeader, Fields, Sample, SampleIndex, Structure};
+use super::{BoxHeader, BoxTable, Fields, Sample, SampleIndex, Structure};
 use crate::{Error, ErrorKind, FrameIndex, Metadata, ReadAt, Result, limits::MAX_FRAMES};
 
 /// `start` is the media time that the edit list shows first.
 pub(super) fn read(
     source: &dyn ReadAt,
     file: &Structure,
+    track: &BoxTable,
     metadata: &Metadata,
     start: i64,
 ) -> Result<SampleIndex> {
-    let mut samples = read_sizes(source, file, metadata.timeline().frame_count())?;
-    read_offsets(source, file, &mut samples)?;
-    let positions = read_times(source, file, metadata, start, &mut samples)?;
-    let key_frames = read_key_frames(source, file, &samples)?;
+    let mut samples = read_sizes(source, track, metadata.timeline().frame_count())?;
+    read_offsets(source, file, track, &mut samples)?;
+    let positions = read_times(source, track, metadata, start, &mut samples)?;
+    let key_frames = read_key_frames(source, track, &samples)?;
     Ok(SampleIndex::new(samples, positions, key_frames))
 }
 
@@ -95,8 +96,8 @@ impl<'a> Runs<'a> {
     }
 }
 
-fn read_sizes(source: &dyn ReadAt, file: &Structure, frame_count: u32) -> Result<Vec<Sample>> {
-    let header = one_of(file, b"stsz", b"stz2")?;
+fn read_sizes(source: &dyn ReadAt, track: &BoxTable, frame_count: u32) -> Result<Vec<Sample>> {
+    let header = track.one_of(b"stsz", b"stz2")?;
     let (mut fields, _) = Fields::versioned(source, header)?;
     let (common_size, bits) = match (&header.kind(), fields.u32()?) {
         (b"stsz", 0) => (0, 32),
@@ -143,26 +144,16 @@ fn read_sizes(source: &dyn ReadAt, file: &Structure, frame_count: u32) -> Result
     Ok(samples)
 }
 
-pub(super) fn one_of<'a>(
-    file: &'a Structure,
-    usual: &[u8; 4],
-    other: &[u8; 4],
-) -> Result<&'a BoxHeader> {
-    match (file.find(usual), file.find(other)) {
-        (Some(_), Some(second)) => {
-            let expected = format!("this or {}", usual.escape_ascii());
-            Err(second.error(ErrorKind::InconsistentTables, expected, "both"))
-        }
-        (None, Some(header)) => Ok(header),
-        _ => file.require(usual),
-    }
-}
-
-fn read_offsets(source: &dyn ReadAt, file: &Structure, samples: &mut [Sample]) -> Result<()> {
-    let header = one_of(file, b"stco", b"co64")?;
+fn read_offsets(
+    source: &dyn ReadAt,
+    file: &Structure,
+    track: &BoxTable,
+    samples: &mut [Sample],
+) -> Result<()> {
+    let header = track.one_of(b"stco", b"co64")?;
     let wide = &header.kind() == b"co64";
     let mut chunks = Table::open(source, header, if wide { 8 } else { 4 })?;
-    let mut runs = Table::open(source, file.require(b"stsc")?, 12)?;
+    let mut runs = Table::open(source, track.require(b"stsc")?, 12)?;
     let all_samples = format!("chunks that hold {} samples, as in stsz", samples.len());
     let mut unplaced = samples.iter_mut().enumerate();
     let mut room: u64 = file.media.iter().map(|media| media.end - media.start).sum();
@@ -207,12 +198,12 @@ fn read_offsets(source: &dyn ReadAt, file: &Structure, samples: &mut [Sample]) -
 /// Gives each sample its frame, and returns each frame's position in decode order.
 fn read_times(
     source: &dyn ReadAt,
-    file: &Structure,
+    track: &BoxTable,
     metadata: &Metadata,
     start: i64,
     samples: &mut [Sample],
 ) -> Result<Vec<u32>> {
-    let (stts, ctts) = (file.require(b"stts")?, file.find(b"ctts"));
+    let (stts, ctts) = (track.require(b"stts")?, track.find(b"ctts"));
     let mut durations = Runs::open(source, stts, samples.len())?;
     let mut delays = ctts.map(|ctts| Runs::open(source, ctts, samples.len())).transpose()?;
     // At most 2^20 samples of 2^32 ticks, so no sum of times overflows.
@@ -238,7 +229,7 @@ fn read_times(
     let first = times.iter().copied().min().unwrap_or(start);
     if first != start {
         let found = format!("it at tick {}", first.saturating_sub(start));
-        let header = file.find(b"elst").or(ctts).unwrap_or(stts);
+        let header = track.find(b"elst").or(ctts).unwrap_or(stts);
         return Err(header.error(ErrorKind::UnsupportedEdit, "frame 0 at time 0", found));
     }
     let uneven = |found: String| {
@@ -265,11 +256,11 @@ fn read_times(
 
 fn read_key_frames(
     source: &dyn ReadAt,
-    file: &Structure,
+    track: &BoxTable,
     samples: &[Sample],
 ) -> Result<Vec<FrameIndex>> {
     let mut key_frames: Vec<FrameIndex> = Vec::new();
-    let header = match file.find(b"stss") {
+    let header = match track.find(b"stss") {
         Some(stss) => {
             let mut table = Table::open(source, stss, 4)?;
             while let Some([number]) = table.next()? {
@@ -284,7 +275,7 @@ fn read_key_frames(
         }
         None => {
             key_frames.extend((0..samples.len() as u32).map(FrameIndex));
-            file.require(b"stbl")?
+            track.require(b"stbl")?
         }
     };
     if key_frames.first() != Some(&FrameIndex(0)) {

@@ -1,6 +1,6 @@
 //! The one video track: its headers, sample description and edit list.
 
-use super::{BoxHeader, Fields, SampleIndex, Structure, tables};
+use super::{BoxHeader, BoxTable, Fields, SampleIndex, Structure, tables};
 use crate::{Error, ErrorKind, Metadata, ReadAt, Result, Size, Stream, Timeline};
 
 /// Unity in 16.16, 16.16 and 2.30 fixed point (14496-12, 6.2.2).
@@ -16,17 +16,13 @@ pub(crate) struct Track {
 
 impl Track {
     pub(crate) fn read(source: &dyn ReadAt, file: &Structure, metadata: &Metadata) -> Result<Self> {
-        if let Some((header, expected, found)) = file.track_fault {
-            return Err(header.error(ErrorKind::UnsupportedTrack, expected, found));
-        }
-        file.require(b"ftyp")?;
-        file.require(b"moov")?;
-        check_is_video(source, file.require(b"hdlr")?)?;
-        if let Some(references) = file.find(b"dref") {
+        let track = video_boxes(file)?;
+        check_is_video(source, track.require(b"hdlr")?)?;
+        if let Some(references) = track.find(b"dref") {
             check_is_self_contained(source, references)?;
         }
-        let movie_timescale = read_movie_timescale(source, file.require(b"mvhd")?)?;
-        let stream = read_description(source, file.require(b"stsd")?)?;
+        let movie_timescale = read_movie_timescale(source, file.movie.require(b"mvhd")?)?;
+        let stream = read_description(source, track.require(b"stsd")?)?;
         let encoded_size = metadata.layout().encoded_size();
         if stream.size() != encoded_size {
             let expected = format!("{}, as in the SPS", stream.size());
@@ -37,19 +33,19 @@ impl Track {
                 encoded_size,
             ));
         }
-        check_track_header(source, file.require(b"tkhd")?, encoded_size)?;
+        check_track_header(source, track.require(b"tkhd")?, encoded_size)?;
 
-        let (timescale, _) = read_timescale(source, file.require(b"mdhd")?)?;
+        let (timescale, _) = read_timescale(source, track.require(b"mdhd")?)?;
         let time_base = metadata.time_base();
         if (time_base.numerator(), time_base.denominator()) != (1, timescale) {
             let expected = format!("1/{timescale}, as in mdhd");
             return Err(Error::new(ErrorKind::TimeBaseMismatch, "time_base", expected, time_base));
         }
-        let edit = file.find(b"elst").map_or(Ok(Edit::WHOLE), |elst| Edit::read(source, elst))?;
-        let samples = tables::read(source, file, metadata, edit.start)?;
+        let edit = track.find(b"elst").map_or(Ok(Edit::WHOLE), |elst| Edit::read(source, elst))?;
+        let samples = tables::read(source, file, track, metadata, edit.start)?;
         if !edit.reaches_last_frame(metadata.timeline(), movie_timescale) {
             let found = format!("one of {}/{movie_timescale} s", edit.duration);
-            let elst = file.require(b"elst")?;
+            let elst = track.require(b"elst")?;
             return Err(elst.error(
                 ErrorKind::UnsupportedEdit,
                 "an edit that shows every frame",
@@ -59,6 +55,20 @@ impl Track {
         stream.check_reorder_depth(samples.reorder_depth())?;
         Ok(Self { stream, samples })
     }
+}
+
+/// The video is the only track.
+pub(super) fn video_boxes(file: &Structure) -> Result<&BoxTable> {
+    if let Some(second) = file.tracks.get(1) {
+        let trak = second.require(b"trak")?;
+        return Err(trak.error(ErrorKind::UnsupportedTrack, "one track", "a second track"));
+    }
+    if let Some(header) = file.fragment {
+        return Err(header.error(ErrorKind::UnsupportedTrack, "no fragments", "a fragmented file"));
+    }
+    file.movie.require(b"ftyp")?;
+    file.movie.require(b"moov")?;
+    file.tracks.first().ok_or_else(|| file.movie.missing("moov", b"trak"))
 }
 
 fn check_is_video(source: &dyn ReadAt, hdlr: &BoxHeader) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The H.264 stream: parameter sets, levels and the framing of samples.
 
 mod level;
+mod nal;
 mod parameter_sets;
 mod sample;
 mod sps;
@@ -8,6 +9,7 @@ mod stream;
 mod units;
 
 pub use level::Level;
+pub use nal::{NalUnit, NalUnits};
 pub use parameter_sets::ParameterSets;
 pub use sps::Profile;
 pub use stream::Stream;

@@ -1,7 +1,8 @@
-//! The NAL units of a sample, found by their lengths. Little more than their headers is read.
+//! The NAL units of a sample that is still in its file. Little more than their headers is read.
 
 use std::io;
 
+use super::nal;
 use crate::{Error, ErrorKind, ReadAt, Result, Sample, Stream};
 
 /// Values of `nal_unit_type` (H.264, table 7-1).
@@ -65,11 +66,10 @@ impl<'a> Units<'a> {
         if self.at == self.end {
             return Ok(None);
         }
-        let length = self.read(self.at, self.length_size)?;
-        let size = length.iter().fold(0, |size, &byte| size << 8 | u64::from(byte));
+        let size = nal::size_after(self.read(self.at, self.length_size)?);
         let offset = self.at + self.length_size;
         let room = self.end.saturating_sub(offset);
-        if size == 0 || size > room {
+        if !nal::fits(size, room) {
             let location = format!("sample {}", self.position);
             let expected = format!("a NAL unit of 1 to {room} bytes");
             return Err(

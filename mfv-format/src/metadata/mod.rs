@@ -2,6 +2,7 @@
 
 mod json;
 mod read;
+mod version;
 mod write;
 
 use std::collections::{BTreeMap, HashSet};
@@ -9,36 +10,14 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Color, Error, ErrorKind, FrameIndex, Layout, Result, TimeBase, Timeline,
-    checksums::CHECKSUMS_KEY,
+    Color, Error, ErrorKind, FrameIndex, Layout, Result, SamplingPlan, TimeBase, Timeline,
 };
 
 pub(crate) use read::{Payload, check_payload_size, read};
-
-/// The highest format version that this crate reads, and the one it writes.
-pub const FORMAT_VERSION: u32 = 1;
+use version::Version;
 
 /// The extended type of the metadata box, `704783f3-8fb8-4404-ad3c-ce217b8acec7`.
 pub const METADATA_UUID: [u8; 16] = 0x704783f3_8fb8_4404_ad3c_ce217b8acec7_u128.to_be_bytes();
-
-const FORMAT_KEYS: [&str; 12] = [
-    "version",
-    "encoded_size",
-    "display_size",
-    "content_rect",
-    "rgb_rect",
-    "alpha_rect",
-    "alpha_mode",
-    "frame_count",
-    "avg_frame_rate",
-    "time_base",
-    "color",
-    "markers",
-];
-
-fn is_format_key(key: &str) -> bool {
-    FORMAT_KEYS.contains(&key) || key == CHECKSUMS_KEY
-}
 
 /// A named frame.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -109,7 +88,7 @@ impl Metadata {
 
     /// Adds or replaces a top-level key that the format does not define. Readers ignore it.
     pub fn with_extension(mut self, key: &str, value: &impl Serialize) -> Result<Self> {
-        if is_format_key(key) {
+        if Version::lowest_for(&self).keys().contains(&key) {
             let expected = "a key that the format does not define";
             return Err(Error::new(ErrorKind::InvalidField, key, expected, key));
         }
@@ -132,6 +111,17 @@ impl Metadata {
 
     pub(crate) fn to_json_announcing_checksums(&self) -> String {
         write::to_json(self, true)
+    }
+
+    /// The lowest version of the format that holds this asset, which is the one that is written.
+    pub fn version(&self) -> u32 {
+        Version::lowest_for(self).number()
+    }
+
+    /// How to turn this frame's decoded picture into display pixels. Ask for each frame: in
+    /// version 1 all have the same plan, but a reader must not count on that.
+    pub fn plan(&self, _frame: FrameIndex) -> SamplingPlan {
+        SamplingPlan::new(&self.layout, self.color)
     }
 
     /// Where colour and mask are.

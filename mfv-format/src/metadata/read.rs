@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt::Display};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{FORMAT_KEYS, FORMAT_VERSION, Marker, Metadata, is_format_key, json};
+use super::{Marker, Metadata, Version, json};
 use crate::{
     AlphaMode, Color, ColorMatrix, ColorRange, Error, ErrorKind, FrameIndex, FrameRate, Layout,
     Rect, Result, Size, TimeBase, Timeline, checksums::CHECKSUMS_KEY, limits::MAX_METADATA_BYTES,
@@ -49,24 +49,16 @@ pub(crate) fn read(payload: &[u8], start: u64) -> Result<Payload> {
     check_payload_size(payload.len() as u64, start)?;
     let document = Document { text: json::check_strict(payload, start)?, start };
     let root = document.object(document.text, String::new())?;
-    let offset_of = |key| Some((key, document.offset_of(root.fields.get(key)?.get())));
-    let offsets = FieldOffsets(FORMAT_KEYS.into_iter().filter_map(offset_of).collect());
+    // The version comes first: a later one may have changed any other field.
+    let version = Version::from_number(root.required("version", "a version number")?)
+        .map_err(|error| root.offsets(&["version"]).locate(error))?;
+    let offsets = root.offsets(version.keys());
     let announces_checksums = root.fields.contains_key(CHECKSUMS_KEY);
-    let metadata = read_root(root).map_err(|error| offsets.locate(error))?;
+    let metadata = read_root(root, version).map_err(|error| offsets.locate(error))?;
     Ok(Payload { metadata, offsets, announces_checksums })
 }
 
-fn read_root(root: Object) -> Result<Metadata> {
-    // The version comes first: a later one may have changed any other field.
-    match root.required::<u64>("version", "a version number")? {
-        0 => return Err(Error::new(ErrorKind::InvalidField, "version", "a version from 1", 0)),
-        version if version > FORMAT_VERSION.into() => {
-            let expected = format!("version {FORMAT_VERSION}");
-            let found = format!("version {version}");
-            return Err(Error::new(ErrorKind::UnsupportedVersion, "version", expected, found));
-        }
-        _ => {}
-    }
+fn read_root(root: Object, version: Version) -> Result<Metadata> {
     let layout = read_layout(&root)?;
     let [frames, seconds] = root.required("avg_frame_rate", RATIONAL)?;
     let frame_count = root.required("frame_count", WHOLE_NUMBER)?;
@@ -82,7 +74,7 @@ fn read_root(root: Object) -> Result<Metadata> {
     let mut metadata =
         Metadata::new(layout, timeline, time_base, color)?.with_markers(read_markers(&root)?)?;
     metadata.extensions = (root.fields.into_iter())
-        .filter(|(key, _)| !is_format_key(key))
+        .filter(|(key, _)| !version.keys().contains(&key.as_str()))
         .map(|(key, value)| (key, value.get().to_owned()))
         .collect();
     Ok(metadata)
@@ -102,7 +94,7 @@ fn read_layout(root: &Object) -> Result<Layout> {
     let alpha_mode = root.one_of("alpha_mode", &AlphaMode::ALL)?;
     let mask = match alpha_mode {
         AlphaMode::Opaque => root.optional("alpha_rect", "null")?,
-        _ => Some(root.required("alpha_rect", RECT)?),
+        AlphaMode::Straight | AlphaMode::Premultiplied => Some(root.required("alpha_rect", RECT)?),
     };
     mask.map_or(Ok(layout), |mask| layout.with_mask(rect(mask), alpha_mode))
 }
@@ -157,6 +149,11 @@ struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
+    fn offsets(&self, keys: &[&'static str]) -> FieldOffsets {
+        let offset_of = |&key| Some((key, self.document.offset_of(self.fields.get(key)?.get())));
+        FieldOffsets(keys.iter().filter_map(offset_of).collect())
+    }
+
     fn path_to(&self, key: &str) -> String {
         if self.path.is_empty() { key.to_owned() } else { format!("{}.{key}", self.path) }
     }

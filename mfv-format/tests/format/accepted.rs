@@ -62,13 +62,20 @@ fn unknown_keys_are_kept_and_optional_ones_have_defaults() {
     let metadata = Metadata::from_json(EXAMPLE.as_bytes()).unwrap();
     assert_eq!(metadata.extension("studio"), Some(serde_json::json!({"take": [7, "b"]})));
     assert!(metadata.clone().with_extension("version", &2).is_err());
-    let mask = metadata.layout().normalized_alpha_rect().unwrap();
-    assert_eq!([mask.x, mask.y, mask.width, mask.height], [0.0, 0.5, 0.5, 35.0 / 160.0]);
 
     let bare = EXAMPLE.replace("content_rect", "a").replace("markers", "b");
     let metadata = Metadata::from_json(bare.as_bytes()).unwrap();
     assert_eq!(metadata.layout().content_rect(), Rect::new(0, 0, 101, 75));
     assert!(metadata.markers().is_empty());
+}
+
+#[test]
+fn a_version_1_file_keeps_its_version_and_its_own_sound_and_slots_keys() {
+    let own = EXAMPLE.replace(r#""studio""#, r#""sound": "boom.wav", "slots": 3, "studio""#);
+    let metadata = Metadata::from_json(own.as_bytes()).unwrap();
+    assert_eq!(metadata.version(), 1);
+    let written: serde_json::Value = serde_json::from_str(&metadata.to_json()).unwrap();
+    assert_eq!(written, serde_json::from_str::<serde_json::Value>(&own).unwrap());
 }
 
 #[test]
@@ -88,8 +95,6 @@ fn at_30000_over_1001_frame_300_is_at_10_01_seconds() {
     assert_eq!(rate.time_of(FrameIndex(300)), Duration::from_millis(10_010));
     assert_eq!(rate.ticks_of(FrameIndex(300), 10_000_000), Some(100_100_000));
     assert_eq!(rate.ticks_of(FrameIndex(300), u64::MAX), None);
-    assert_eq!(rate.frame_at_ticks(u64::MAX, 1), None);
-    assert_eq!(rate.frame_at_ticks(1, 0), None);
 }
 
 #[test]

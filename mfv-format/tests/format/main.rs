@@ -4,5 +4,8 @@ mod accepted;
 mod builder;
 mod checksums;
 mod cost;
+mod nal_units;
 mod properties;
 mod refusals;
+mod sampling;
+mod tracks;

@@ -40,15 +40,18 @@ proptest! {
     #[test]
     fn ticks_come_back_as_the_same_frame_or_overflow_openly(rate in rates(), frame: u32, clock in prop_oneof![Just(10_000_000), 240..=u64::MAX]) {
         match rate.ticks_of(FrameIndex(frame), clock) {
-            Some(ticks) => prop_assert_eq!(rate.frame_at_ticks(ticks, clock), Some(FrameIndex(frame))),
+            Some(ticks) => {
+                let per_frame = u128::from(clock) * u128::from(rate.denominator());
+                prop_assert_eq!(u128::from(ticks) * u128::from(rate.numerator()) / per_frame, u128::from(frame));
+            }
             None => prop_assert!(f64::from(frame) / rate.as_f64() * clock as f64 > 1.8e19),
         }
     }
 
     #[test]
-    fn time_past_the_end_clamps_or_loops_without_drift(rate in rates(), count in 1..1000_u32, frame: u32) {
+    fn time_past_the_end_clamps_and_counts_on_without_drift(rate in rates(), count in 1..1000_u32, frame: u32) {
         let (timeline, time) = (Timeline::new(rate, count).unwrap(), rate.time_of(FrameIndex(frame)));
-        prop_assert_eq!(timeline.frame_at_looping(time), FrameIndex(frame % count));
+        prop_assert_eq!(rate.frames_in(time), u128::from(frame));
         prop_assert_eq!(timeline.frame_at(time), FrameIndex(frame.min(count - 1)));
         prop_assert_eq!(timeline.frame_at(Duration::MAX), timeline.last_frame());
     }
@@ -60,11 +63,6 @@ proptest! {
         let is_apart = !pixels(color).iter().any(|pixel| pixels(mask).contains(pixel));
         let layout = Layout::new(size, size, color).and_then(|layout| layout.with_mask(mask, AlphaMode::Straight));
         prop_assert_eq!(layout.is_ok(), is_inside(color) && is_inside(mask) && is_apart);
-        if let Ok(layout) = layout {
-            let unit = layout.normalized_rgb_rect();
-            let back = [unit.x * 14.0, unit.y * 13.0, unit.width * 14.0, unit.height * 13.0].map(|side| side.round() as u32);
-            prop_assert_eq!(back, <[u32; 4]>::from(color));
-        }
     }
 
     #[test]
