@@ -1,22 +1,9 @@
 //! The NAL units of a sample, as decoders want them.
 
 use h264_reader::nal::{Nal, RefNal, sps::SeqParameterSet};
-use mfv_format::{ParameterSets, Stream};
+use mfv_format::{NalUnits, ParameterSets, Stream};
 
 const START_CODE: [u8; 4] = [0, 0, 0, 1];
-
-/// Splits a sample at its length prefixes. A length that does not fit gives `None`, and ends it.
-pub(crate) fn nal_units(mut sample: &[u8], prefix: usize) -> impl Iterator<Item = Option<&[u8]>> {
-    std::iter::from_fn(move || {
-        let bytes = Some(std::mem::take(&mut sample)).filter(|bytes| !bytes.is_empty())?;
-        Some(bytes.split_at_checked(prefix).and_then(|(length, rest)| {
-            let length = length.iter().fold(0, |length, &byte| length << 8 | usize::from(byte));
-            let (unit, rest) = rest.split_at_checked(length).filter(|_| length > 0)?;
-            sample = rest;
-            Some(unit)
-        }))
-    })
-}
 
 /// Whether a NAL unit is a slice of a picture (H.264, table 7-1).
 pub(crate) fn is_slice(unit: &[u8]) -> bool {
@@ -36,10 +23,12 @@ pub(crate) fn is_sei(unit: &[u8]) -> bool {
 /// Whether other pictures may be predicted from this one: `nal_ref_idc` is not 0 (7.4.1).
 pub(crate) fn is_reference(sample: &[u8], prefix: usize) -> Result<bool, &'static str> {
     let mut reference = None;
-    for unit in nal_units(sample, prefix) {
-        let unit = unit.ok_or("a NAL unit does not fit in its sample")?;
-        if is_slice(unit) {
-            *reference.get_or_insert(false) |= unit[0] & 0x60 != 0;
+    for unit in NalUnits::length_prefixed(sample, prefix) {
+        if !unit.is_whole {
+            return Err("a NAL unit does not fit in its sample");
+        }
+        if is_slice(unit.bytes) {
+            *reference.get_or_insert(false) |= unit.bytes[0] & 0x60 != 0;
         }
     }
     reference.ok_or("the sample holds no picture")
@@ -70,7 +59,8 @@ pub(crate) fn to_annex_b(
     sets: Option<&ParameterSets>,
     out: &mut Vec<u8>,
 ) {
-    let units = nal_units(sample, stream.nal_length_size()).flatten().filter(|unit| !is_sei(unit));
+    let units = NalUnits::length_prefixed(sample, stream.nal_length_size()).whole();
+    let units = units.filter(|unit| !is_sei(unit));
     out.clear();
     for unit in sets.into_iter().flat_map(ParameterSets::units).chain(units) {
         out.extend_from_slice(&START_CODE);

@@ -6,7 +6,7 @@ pub(crate) mod gpu;
 
 use std::{any::Any, num::NonZeroU8, sync::Arc, time::Duration};
 
-use mfv_format::Asset;
+use mfv_format::{Asset, SamplingPlan};
 
 use crate::{Result, decode::Surface};
 
@@ -71,8 +71,8 @@ pub(crate) trait Bridge: Any + Send {
     /// Whether what `write` would overwrite is free of the device's earlier work.
     fn has_spare_texture(&mut self) -> bool;
 
-    /// Starts to convert `surface`, which lives until the fence passes.
-    fn write(&mut self, surface: &dyn Surface) -> Result<Box<dyn Fence>>;
+    /// Starts to convert `surface`, which lives until the fence passes. Each frame brings its plan.
+    fn write(&mut self, surface: &dyn Surface, plan: &SamplingPlan) -> Result<Box<dyn Fence>>;
 
     /// Fails if the device could not finish an earlier `write`. Called before each frame.
     fn check(&mut self) -> Result<()> {

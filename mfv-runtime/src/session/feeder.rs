@@ -1,6 +1,6 @@
 //! Carries out the planner's plans on one decoder.
 
-use mfv_format::{Asset, FrameIndex, ParameterSets, ReadAt, Sample};
+use mfv_format::{Asset, FrameIndex, NalUnits, ParameterSets, ReadAt, Sample};
 
 use super::{
     parameter_history::ParameterHistory,
@@ -117,7 +117,7 @@ impl Feeder {
         let prefix = asset.stream().nal_length_size();
         let is_reference = bitstream::is_reference(&self.sample, prefix)
             .map_err(|detail| self.failure(DecodeError::Damaged(detail.into())))?;
-        let mut units = bitstream::nal_units(&self.sample, prefix).flatten();
+        let mut units = NalUnits::length_prefixed(&self.sample, prefix).whole();
         Ok(is_reference || units.any(bitstream::is_parameter_set))
     }
 
@@ -146,9 +146,9 @@ impl Feeder {
     /// Whether the sample needs other sets than those in the header.
     fn changes_parameter_sets(&self, asset: &Asset) -> bool {
         let in_header = self.history.in_header();
-        let units = bitstream::nal_units(&self.sample, asset.stream().nal_length_size());
+        let units = NalUnits::length_prefixed(&self.sample, asset.stream().nal_length_size());
         self.parameter_sets.as_ref().is_some_and(|sets| sets != in_header)
-            || units.flatten().any(|unit| in_header.is_changed_by(unit))
+            || units.whole().any(|unit| in_header.is_changed_by(unit))
     }
 
     fn receive(&mut self, asset: &Asset) -> Result<Option<Picture>, Failure> {

@@ -1,6 +1,8 @@
 //! A session's side of the graphics device: its textures, and the leases that the device is reading.
 
-use std::{any::Any, collections::VecDeque};
+use std::{any::Any, collections::VecDeque, sync::Arc};
+
+use mfv_format::Asset;
 
 use super::Lease;
 use crate::{
@@ -10,14 +12,15 @@ use crate::{
 
 pub(crate) struct Stage {
     bridge: Box<dyn Bridge>,
+    asset: Arc<Asset>,
     in_flight: VecDeque<(Lease, Box<dyn Fence>)>,
     was_written: bool,
     last_use: Option<Box<dyn Fence>>,
 }
 
 impl Stage {
-    pub(super) fn new(bridge: Box<dyn Bridge>) -> Self {
-        Self { bridge, in_flight: VecDeque::new(), was_written: false, last_use: None }
+    pub(super) fn new(bridge: Box<dyn Bridge>, asset: Arc<Asset>) -> Self {
+        Self { bridge, asset, in_flight: VecDeque::new(), was_written: false, last_use: None }
     }
 
     /// The bridge as its own type, until the host's last use is marked.
@@ -39,7 +42,8 @@ impl Stage {
 
     pub(crate) fn write(&mut self, lease: Lease) -> Result<()> {
         self.was_written = true;
-        let fence = self.bridge.write(lease.surface())?;
+        let plan = self.asset.metadata().plan(lease.cue.frame);
+        let fence = self.bridge.write(lease.surface(), &plan)?;
         self.in_flight.push_back((lease, fence));
         self.return_leases();
         Ok(())

@@ -164,7 +164,7 @@ impl Worker {
             return Ok(session.rest());
         }
         self.admitted = true;
-        let stage = Stage::new(setup.device.bridge(asset)?);
+        let stage = Stage::new(setup.device.bridge(asset)?, asset.clone());
         *session.stage.lock() = Some(stage);
         let mut mailbox = session.mailbox.lock();
         (mailbox.shelf.leases, mailbox.shelf.reorder_depth) = (leases.into(), reorder_depth.into());

@@ -202,8 +202,8 @@ impl FakeDecoder {
                 let mut sets =
                     stream.sequence_parameter_sets().chain(stream.picture_parameter_sets());
                 self.has_parameter_sets = self.has_parameter_sets || sets.all(has);
-                bitstream::nal_units(stored, prefix)
-                    .flatten()
+                mfv_format::NalUnits::length_prefixed(stored, prefix)
+                    .whole()
                     .all(|it| bitstream::is_sei(it) || has(it))
             }
         };

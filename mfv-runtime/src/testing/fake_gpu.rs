@@ -96,7 +96,11 @@ impl Bridge for FakeBridge {
         self.spare().is_some()
     }
 
-    fn write(&mut self, surface: &dyn Surface) -> Result<Box<dyn Fence>> {
+    fn write(
+        &mut self,
+        surface: &dyn Surface,
+        _: &mfv_format::SamplingPlan,
+    ) -> Result<Box<dyn Fence>> {
         if self.world.books().device_losses != self.device {
             return Err(Error::DeviceLost);
         }

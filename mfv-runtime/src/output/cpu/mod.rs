@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use mfv_format::Asset;
+use mfv_format::{Asset, FrameIndex, Rect, SamplingPlan};
 
 use super::{Blending, Bridge, Device, Fence, Passed};
 use crate::{Result, decode::Surface};
@@ -17,13 +17,16 @@ pub(crate) struct CpuDevice(pub(crate) Blending);
 
 impl Device for CpuDevice {
     fn bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
-        let metadata = asset.metadata();
+        // Its tables are made here on the worker, and again only if the plan changes.
+        let plan = asset.metadata().plan(FrameIndex(0));
         let clear = || Arc::new(vec![0; asset.memory(0).output as usize]);
         Ok(Box::new(CpuBridge {
-            unpacker: Unpacker::new(metadata.layout(), metadata.color(), self.0),
+            unpacker: Unpacker::new(&plan, self.0),
             asset: asset.clone(),
             front: clear(),
             spare: clear(),
+            front_content: plan.content_rect(),
+            spare_content: plan.content_rect(),
         }))
     }
 
@@ -42,6 +45,9 @@ pub(crate) struct CpuBridge {
     pub(crate) asset: Arc<Asset>,
     pub(crate) front: Arc<Vec<u8>>,
     spare: Arc<Vec<u8>>,
+    /// Each picture is clear outside its rectangle.
+    front_content: Rect,
+    spare_content: Rect,
 }
 
 impl Bridge for CpuBridge {
@@ -49,14 +55,17 @@ impl Bridge for CpuBridge {
         true
     }
 
-    fn write(&mut self, surface: &dyn Surface) -> Result<Box<dyn Fence>> {
+    fn write(&mut self, surface: &dyn Surface, plan: &SamplingPlan) -> Result<Box<dyn Fence>> {
         let planes = surface.planes().expect("the worker shelves only what the device can read");
-        self.unpacker.unpack(planes, Arc::make_mut(&mut self.spare).as_mut_slice());
+        let rgba = Arc::make_mut(&mut self.spare).as_mut_slice();
+        self.unpacker.unpack(plan, planes, rgba, self.spare_content);
+        self.spare_content = plan.content_rect();
         Ok(Box::new(Passed))
     }
 
     fn publish(&mut self) {
         std::mem::swap(&mut self.front, &mut self.spare);
+        std::mem::swap(&mut self.front_content, &mut self.spare_content);
     }
 
     fn mark_last_use(&mut self) -> Box<dyn Fence> {

@@ -1,6 +1,6 @@
-//! The shader's `MfvParameters`, worked out once on the CPU for every API.
+//! The shader's `MfvParameters`: a frame's sampling plan, as every API uploads it.
 
-use mfv_format::{AlphaMode, Color, Layout, Rect};
+use mfv_format::{AlphaMode, Region, SamplingPlan};
 
 use super::pixel_format::PixelFormat;
 use crate::Blending;
@@ -20,18 +20,12 @@ pub(crate) struct Parameters(pub(super) [u8; Self::SIZE]);
 impl Parameters {
     pub(super) const SIZE: usize = ROWS * size_of::<Row>();
 
-    pub(super) fn new(
-        layout: &Layout,
-        color: Color,
-        blending: Blending,
-        format: PixelFormat,
-    ) -> Self {
-        let (content, rgb) = (layout.content_rect(), layout.rgb_rect());
+    pub(super) fn new(plan: &SamplingPlan, blending: Blending, format: PixelFormat) -> Self {
+        let (content, color) = (plan.content_rect(), plan.color());
+        // Such a picture has colour and alpha in one texel, so only the plan's luma applies.
         let is_rgba = matches!(format, PixelFormat::Rgba | PixelFormat::PremultipliedRgba);
-        let full = |rect| region(content, rect, [0.0; 2], 1);
-        // Chroma is sited on the left luma sample, and between two rows.
-        let chroma = if is_rgba { full(rgb) } else { region(content, rgb, [0.0, 0.5], 2) };
-        let mask = layout.alpha_rect().filter(|_| !is_rgba);
+        let chroma = if is_rgba { plan.luma() } else { plan.chroma() };
+        let mask = plan.mask().filter(|_| !is_rgba);
         let channels = match format {
             PixelFormat::I420 => [RED; 4],
             PixelFormat::Nv12 => [RED, RED, GREEN, RED],
@@ -49,12 +43,13 @@ impl Parameters {
             }
             None => (color.to_rgb(), [0.0; 2]),
         };
+        let is_stored_straight = match plan.alpha_mode() {
+            _ if is_rgba => format == PixelFormat::Rgba,
+            AlphaMode::Straight | AlphaMode::Opaque => true,
+            AlphaMode::Premultiplied => false,
+        };
         let flags = [
-            if is_rgba {
-                format == PixelFormat::Rgba
-            } else {
-                layout.alpha_mode() != AlphaMode::Premultiplied
-            },
+            is_stored_straight,
             blending == Blending::Linear,
             blending == Blending::Straight,
             format != PixelFormat::I420,
@@ -62,9 +57,9 @@ impl Parameters {
         let edges = [content.x, content.y, content.x + content.width, content.y + content.height];
         let rows = [
             &[edges.map(|edge| edge as f32)][..],
-            &full(rgb),
-            &chroma,
-            &full(mask.unwrap_or(rgb)),
+            &rows_of(plan.luma()),
+            &rows_of(chroma),
+            &rows_of(mask.unwrap_or(plan.luma())),
             &channels,
             &matrix,
             &[[alpha[0], alpha[1], 0.0, 0.0], flags.map(f32::from)],
@@ -77,15 +72,7 @@ impl Parameters {
     }
 }
 
-/// An `MfvRegion`. The plane's sample 0 lies at `site` in luma samples, and the next `spacing` on.
-fn region(content: Rect, stored: Rect, site: [f64; 2], spacing: u32) -> [Row; 2] {
-    let axis = |shown: u32, count: u32, origin: u32, length: u32, site: f64| {
-        let scale = f64::from(length) / f64::from(count);
-        let offset = f64::from(origin) - 0.5 - site - f64::from(shown) * scale;
-        let [scale, offset] = [scale, offset].map(|value| (value / f64::from(spacing)) as f32);
-        [scale, offset, (origin / spacing) as f32, ((origin + length - 1) / spacing) as f32]
-    };
-    let x = axis(content.x, content.width, stored.x, stored.width, site[0]);
-    let y = axis(content.y, content.height, stored.y, stored.height, site[1]);
-    [[x[0], y[0], x[1], y[1]], [x[2], y[2], x[3], y[3]]]
+/// An `MfvRegion`.
+fn rows_of(region: Region) -> [Row; 2] {
+    [region.map(), region.bounds()]
 }

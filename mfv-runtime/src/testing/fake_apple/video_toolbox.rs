@@ -10,7 +10,7 @@ use super::{
     core_video::{Image, Plane},
     create, sys, system,
 };
-use crate::decode::{bitstream, portable};
+use crate::decode::portable;
 
 /// `kVTPixelTransferNotSupportedErr`
 const CANNOT_CONVERT: Status = -12905;
@@ -31,7 +31,8 @@ pub(super) struct Session {
 
 impl Session {
     fn decode(&mut self, sample: &[u8], leaves_uncropped: bool) -> Outcome<Image> {
-        let units = bitstream::nal_units(sample, self.format.nal_length_size);
+        let units = mfv_format::NalUnits::length_prefixed(sample, self.format.nal_length_size);
+        let units = units.map(|unit| unit.is_whole.then_some(unit.bytes));
         let units: Vec<_> = units.collect::<Option<_>>().ok_or(sys::BAD_DATA)?;
         let is_idr = units.iter().any(|unit| unit[0] & 0x1f == 5);
         self.has_had_idr |= is_idr;

@@ -10,7 +10,7 @@ mod srgb;
 #[cfg(test)]
 mod tests;
 
-use mfv_format::{Color, Layout};
+use mfv_format::{Rect, SamplingPlan};
 
 use crate::{
     Blending,
@@ -23,7 +23,8 @@ use shade::Shader;
 const BLOCK: usize = 64;
 
 pub(super) struct Unpacker {
-    layout: Layout,
+    plan: SamplingPlan,
+    blending: Blending,
     luma: Resampler,
     cb: Resampler,
     cr: Resampler,
@@ -34,23 +35,37 @@ pub(super) struct Unpacker {
 }
 
 impl Unpacker {
-    pub(super) fn new(layout: &Layout, color: Color, blending: Blending) -> Self {
-        let (rgb, size) = (layout.rgb_rect(), layout.content_rect().size());
+    pub(super) fn new(plan: &SamplingPlan, blending: Blending) -> Self {
+        let color = plan.color();
         let luma = Coding { zero: color.range.black(), scale: color.to_alpha()[0] / 255.0 };
         let chroma = Coding { zero: 128, scale: 1.0 / 255.0 };
         Self {
-            layout: *layout,
-            luma: Resampler::of_luma(rgb, size, luma),
-            cb: Resampler::of_chroma(rgb, size, chroma),
-            cr: Resampler::of_chroma(rgb, size, chroma),
-            mask: layout.alpha_rect().map(|rect| Resampler::of_luma(rect, size, luma)),
-            solid: vec![1.0; (size.width as usize).next_multiple_of(BLOCK)],
-            shader: Shader::new(color, layout.alpha_mode(), blending),
+            plan: *plan,
+            blending,
+            luma: Resampler::new(plan.luma(), luma),
+            cb: Resampler::new(plan.chroma(), chroma),
+            cr: Resampler::new(plan.chroma(), chroma),
+            mask: plan.mask().map(|mask| Resampler::new(mask, luma)),
+            solid: vec![1.0; (plan.content_rect().width as usize).next_multiple_of(BLOCK)],
+            shader: Shader::new(color, plan.alpha_mode(), blending),
         }
     }
 
-    /// Writes the content rectangle of `rgba`, and leaves the rest, which should be clear.
-    pub(super) fn unpack(&mut self, planes: Planes, rgba: &mut [u8]) {
+    /// Writes a frame into `rgba`, which is already clear outside `old_content`.
+    pub(super) fn unpack(
+        &mut self,
+        plan: &SamplingPlan,
+        planes: Planes,
+        rgba: &mut [u8],
+        old_content: Rect,
+    ) {
+        if *plan != self.plan {
+            *self = Self::new(plan, self.blending);
+        }
+        let content = plan.content_rect();
+        if content != old_content {
+            rgba.fill(0);
+        }
         let luma = Channel::Planar(planes.luma);
         let (cb, cr) = match planes.chroma {
             Chroma::I420 { cb, cr } => (Channel::Planar(cb), Channel::Planar(cr)),
@@ -61,9 +76,7 @@ impl Unpacker {
         {
             resampler.forget_rows();
         }
-        let content = self.layout.content_rect();
-        let lines =
-            rgba.as_chunks_mut().0.chunks_exact_mut(self.layout.display_size().width as usize);
+        let lines = rgba.as_chunks_mut().0.chunks_exact_mut(plan.display_size().width as usize);
         for (y, line) in lines.skip(content.y as usize).take(content.height as usize).enumerate() {
             let mask = match &mut self.mask {
                 Some(mask) => mask.rows(luma, y),

@@ -1,10 +1,10 @@
-//! Bilinear sampling of one rectangle, clamped to its own pixel centres.
+//! Bilinear sampling of one region of the plan.
 //!
 //! Source rows are stretched across once and kept; the blend down is left to the shader's loop.
 
 use std::ops::Range;
 
-use mfv_format::{Rect, Size};
+use mfv_format::{Region, Tap};
 use multiversion::multiversion;
 
 use super::BLOCK;
@@ -67,29 +67,15 @@ impl Coding {
     }
 }
 
-/// A source sample, counted from the rectangle's first, and the share of the one after it.
-#[derive(Clone, Copy, PartialEq)]
-struct Tap {
-    index: u32,
-    weight: f32,
-}
-
+/// An axis of the plan, with its taps worked out.
 struct Axis {
     source: Range<usize>,
     taps: Vec<Tap>,
 }
 
 impl Axis {
-    /// `site` is where the plane's sample 0 lies in luma samples, and `spacing` how far apart they are.
-    fn new(origin: u32, length: u32, count: u32, site: f64, spacing: u32) -> Self {
-        let (first, last) = (origin / spacing, (origin + length - 1) / spacing);
-        let tap = |at: u32| {
-            let offset = (f64::from(at) + 0.5) * f64::from(length) / f64::from(count) - 0.5;
-            let place = (f64::from(origin) + offset - site) / f64::from(spacing);
-            let place = place.clamp(first.into(), last.into()) - f64::from(first);
-            Tap { index: place as u32, weight: place.fract() as f32 }
-        };
-        Self { source: first as usize..last as usize + 1, taps: (0..count).map(tap).collect() }
+    fn new(axis: mfv_format::Axis) -> Self {
+        Self { source: axis.samples(), taps: axis.taps().collect() }
     }
 
     fn is_identity(&self) -> bool {
@@ -122,21 +108,12 @@ pub(super) struct Resampler {
 }
 
 impl Resampler {
-    pub(super) fn of_luma(rect: Rect, output: Size, coding: Coding) -> Self {
-        Self::new(rect, output, coding, 0.0, 1)
-    }
-
-    /// Chroma is sited on the left luma sample, and between two rows.
-    pub(super) fn of_chroma(rect: Rect, output: Size, coding: Coding) -> Self {
-        Self::new(rect, output, coding, 0.5, 2)
-    }
-
-    fn new(rect: Rect, output: Size, coding: Coding, site_down: f64, spacing: u32) -> Self {
-        let padded_width = (output.width as usize).next_multiple_of(BLOCK);
-        let across = Axis::new(rect.x, rect.width, output.width, 0.0, spacing);
+    pub(super) fn new(region: Region, coding: Coding) -> Self {
+        let across = Axis::new(region.across);
+        let padded_width = across.taps.len().next_multiple_of(BLOCK);
         Self {
             coding,
-            down: Axis::new(rect.y, rect.height, output.height, site_down, spacing),
+            down: Axis::new(region.down),
             is_identity: across.is_identity(),
             doubled: across.doubled_span(),
             source_row: vec![0.0; across.source.len() + 1],

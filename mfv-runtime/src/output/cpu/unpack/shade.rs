@@ -1,4 +1,4 @@
-//! From rows of samples to a row of RGBA: the format's "Reading a pixel", steps 2 to 4.
+//! From rows of samples to a row of RGBA: the format's "Reading a pixel", steps 3 and 4.
 
 use mfv_format::{AlphaMode, Color};
 use multiversion::{multiversion, target::target_cfg_f};
@@ -33,10 +33,12 @@ struct Matrix {
 impl Shader {
     pub(super) fn new(color: Color, stored: AlphaMode, blending: Blending) -> Self {
         let [[_, _, red_cr, _], [_, green_cb, green_cr, _], [_, blue_cb, ..]] = color.to_rgb();
-
-        let is_straight = stored != AlphaMode::Premultiplied;
-        // With no alpha to multiply by, encoding undoes linearising.
-        let blending = if stored == AlphaMode::Opaque { Blending::Gamma } else { blending };
+        let (is_straight, blending) = match stored {
+            AlphaMode::Straight => (true, blending),
+            AlphaMode::Premultiplied => (false, blending),
+            // With no alpha to multiply by, encoding undoes linearising.
+            AlphaMode::Opaque => (true, Blending::Gamma),
+        };
         let matrix = Matrix { red_cr, green_cb, green_cr, blue_cb };
         Self { matrix, is_straight, blending }
     }

@@ -1,6 +1,6 @@
 //! The unpacker against the format's "Reading a pixel", written out one pixel at a time in `f64`.
 
-use mfv_format::{AlphaMode, ColorMatrix, ColorRange, Rect, Size};
+use mfv_format::{AlphaMode, Color, ColorMatrix, ColorRange, Layout, Size};
 
 use super::*;
 use crate::decode::Plane;
@@ -36,8 +36,9 @@ impl Packed {
         let [luma, cb, cr, both] =
             padded.each_ref().map(|(bytes, stride)| Plane { bytes, stride: *stride });
         let chroma = if nv12 { Chroma::Nv12(both) } else { Chroma::I420 { cb, cr } };
-        let mut rgba = vec![0; unpacker.layout.display_size().area() as usize * 4];
-        unpacker.unpack(Planes { luma, chroma }, &mut rgba);
+        let plan = unpacker.plan;
+        let mut rgba = vec![0; plan.display_size().area() as usize * 4];
+        unpacker.unpack(&plan, Planes { luma, chroma }, &mut rgba, plan.content_rect());
         rgba
     }
 
@@ -142,7 +143,7 @@ fn any_layout_stride_and_format_matches_the_definition() {
         for (blending, tolerance) in
             [(Blending::Gamma, 0.501), (Blending::Straight, 0.55), (Blending::Linear, 0.75)]
         {
-            let mut unpacker = Unpacker::new(&layout, color, blending);
+            let mut unpacker = Unpacker::new(&SamplingPlan::new(&layout, color), blending);
             let rgba = packed.unpacked(&mut unpacker, false, 0);
             for nv12 in [false, true] {
                 assert_eq!(packed.unpacked(&mut unpacker, nv12, random.usize(..40)), rgba);
@@ -160,6 +161,27 @@ fn any_layout_stride_and_format_matches_the_definition() {
     }
 }
 
+#[test]
+fn a_frame_with_another_plan_is_read_by_it_and_leaves_nothing_of_the_last() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let size = Size::new(32, 32);
+    let packed = Packed::new(size, |_, _, _| random.u8(..));
+    let plan = |stored, content| {
+        let layout = Layout::new(size, size, stored).unwrap().with_content_rect(content).unwrap();
+        SamplingPlan::new(&layout, Color::BT709_LIMITED)
+    };
+    let first = plan(Rect::new(0, 0, 16, 16), Rect::new(1, 1, 16, 16));
+    let second = plan(Rect::new(8, 4, 10, 12), Rect::new(12, 9, 20, 20));
+
+    let mut unpacker = Unpacker::new(&first, Blending::Gamma);
+    let mut rgba = packed.unpacked(&mut unpacker, false, 0);
+    let plane = |at: usize, stride| Plane { bytes: &packed.planes[at], stride };
+    let chroma = Chroma::I420 { cb: plane(1, 16), cr: plane(2, 16) };
+    let planes = Planes { luma: plane(0, 32), chroma };
+    unpacker.unpack(&second, planes, &mut rgba, first.content_rect());
+    assert_eq!(rgba, packed.unpacked(&mut Unpacker::new(&second, Blending::Gamma), false, 0));
+}
+
 /// Each grey level from the left, at one level of alpha.
 fn grey_ramp(mode: AlphaMode, blending: Blending, alpha: u8) -> Vec<[u8; 4]> {
     let layout =
@@ -171,7 +193,11 @@ fn grey_ramp(mode: AlphaMode, blending: Blending, alpha: u8) -> Vec<[u8; 4]> {
         _ => 128,
     });
     let color = Color { range: ColorRange::Full, ..Color::BT709_LIMITED };
-    packed.unpacked(&mut Unpacker::new(&layout, color, blending), false, 0).as_chunks().0.to_vec()
+    packed
+        .unpacked(&mut Unpacker::new(&SamplingPlan::new(&layout, color), blending), false, 0)
+        .as_chunks()
+        .0
+        .to_vec()
 }
 
 #[test]

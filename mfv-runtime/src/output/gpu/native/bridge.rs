@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use mfv_format::Asset;
+use mfv_format::{Asset, SamplingPlan};
 
 use super::{
     Api, Point,
@@ -103,10 +103,9 @@ impl<A: Api> Bridge for NativeBridge<A> {
         self.shared.progress.has_passed(self.ring[0])
     }
 
-    fn write(&mut self, surface: &dyn Surface) -> Result<Box<dyn Fence>> {
+    fn write(&mut self, surface: &dyn Surface, plan: &SamplingPlan) -> Result<Box<dyn Fence>> {
         let clip = *self.clip.get_or_insert_with(|| self.shared.new_clip());
-        let (texture, point) =
-            self.shared.draw(clip, self.asset.metadata(), self.blending, surface)?;
+        let (texture, point) = self.shared.draw(clip, plan, self.blending, surface)?;
         (self.texture, self.ring[0]) = (Some(texture), point);
         self.ring.rotate_left(1);
         // Planes in memory have been copied by now.

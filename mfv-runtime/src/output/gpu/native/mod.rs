@@ -110,7 +110,7 @@ pub(crate) trait Api: Send + 'static {
     type Texture: Copy + Send + 'static;
     /// A clip's display-size texture.
     type Target: Send;
-    /// One of a clip's ring: plane textures, parameters, and whatever else one frame in flight needs.
+    /// One of a clip's ring: plane textures, room for parameters, and whatever else one frame in flight needs.
     type Slot: Send;
 
     /// How many times a slot holds a picture: twice, if it stages its uploads itself.
@@ -128,12 +128,7 @@ pub(crate) trait Api: Send + 'static {
     fn create_target(&mut self, size: Size, is_srgb: bool)
     -> Result<(Self::Target, Self::Texture)>;
 
-    fn create_slot(
-        &mut self,
-        source: Source,
-        size: Size,
-        parameters: &Parameters,
-    ) -> Result<Self::Slot>;
+    fn create_slot(&mut self, source: Source, size: Size) -> Result<Self::Slot>;
 
     /// Submits the pass, and returns a point behind it. The device is done with `slot`.
     fn draw(
@@ -141,6 +136,7 @@ pub(crate) trait Api: Send + 'static {
         target: &Self::Target,
         slot: &mut Self::Slot,
         surface: &dyn Surface,
+        parameters: &Parameters,
     ) -> Result<Point>;
 
     /// Fails if a pass to this target has gone wrong since it was submitted.

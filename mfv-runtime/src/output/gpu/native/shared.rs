@@ -9,7 +9,7 @@ use std::{
     time::Instant,
 };
 
-use mfv_format::Metadata;
+use mfv_format::SamplingPlan;
 
 use super::{Api, Point, Source};
 use crate::{
@@ -112,17 +112,16 @@ impl<A: Api> Shared<A> {
     pub(super) fn draw(
         &self,
         id: ClipId,
-        metadata: &Metadata,
+        plan: &SamplingPlan,
         blending: Blending,
         surface: &dyn Surface,
     ) -> Result<(A::Texture, Point)> {
         self.with(|State { api, clips, .. }| {
-            let layout = metadata.layout();
             let clip = match clips.entry(id) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
                     let (target, texture) =
-                        api.create_target(layout.display_size(), blending == Blending::Linear)?;
+                        api.create_target(plan.display_size(), blending == Blending::Linear)?;
                     entry.insert(Clip { target, texture, ring: Default::default() })
                 }
             };
@@ -134,16 +133,10 @@ impl<A: Api> Shared<A> {
             }
             let (_, slot) = match &mut clip.ring[0] {
                 Some(slot) => slot,
-                empty => {
-                    let parameters =
-                        Parameters::new(layout, metadata.color(), blending, source.format());
-                    empty.insert((
-                        source,
-                        api.create_slot(source, layout.encoded_size(), &parameters)?,
-                    ))
-                }
+                empty => empty.insert((source, api.create_slot(source, plan.encoded_size())?)),
             };
-            let point = api.draw(&clip.target, slot, surface)?;
+            let parameters = Parameters::new(plan, blending, source.format());
+            let point = api.draw(&clip.target, slot, surface, &parameters)?;
             clip.ring.rotate_left(1);
             Ok((clip.texture, point))
         })

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use mfv_format::Asset;
+use mfv_format::{Asset, SamplingPlan};
 
 use super::{Product, WgpuCanvas, WgpuRenderer, context::WgpuFence};
 use crate::{
@@ -104,7 +104,8 @@ impl Bridge for WgpuBridge {
         self.canvas.is_ready()
     }
 
-    fn write(&mut self, surface: &dyn Surface) -> Result<Box<dyn Fence>> {
+    fn write(&mut self, surface: &dyn Surface, plan: &SamplingPlan) -> Result<Box<dyn Fence>> {
+        self.canvas.plan = *plan;
         let fence = match surface.planes() {
             Ok(planes) => {
                 let each = planes.each(surface.size()).map(|(plane, ..)| plane);

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use mfv_format::{Color, Layout};
+use mfv_format::SamplingPlan;
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
 use super::{
@@ -37,7 +37,7 @@ impl WgpuTexture {
         &self.view
     }
 
-    /// What this frame was made from. Unlike the view, they are others with each frame.
+    /// What this frame was made from. Unlike the view, these change with each frame.
     pub fn planes(&self) -> &WgpuPlanes {
         &self.planes
     }
@@ -60,8 +60,8 @@ pub struct WgpuPlanes {
 /// Turns pictures of one layout into a texture, as a player's output does.
 pub struct WgpuCanvas {
     context: Arc<Context>,
-    layout: Layout,
-    color: Color,
+    /// That of the frame to be drawn. Its sizes never change.
+    pub(super) plan: SamplingPlan,
     blending: Blending,
     parameters: wgpu::Buffer,
     target: Target,
@@ -82,8 +82,7 @@ struct Slot {
 impl WgpuCanvas {
     pub(super) fn new(
         context: &Arc<Context>,
-        layout: &Layout,
-        color: Color,
+        plan: SamplingPlan,
         blending: Blending,
         product: Product,
     ) -> Result<Self> {
@@ -95,16 +94,14 @@ impl WgpuCanvas {
                 mapped_at_creation: false,
             });
             let target =
-                Target::new(context, layout.display_size(), blending == Blending::Linear, product);
-            let (context, layout, ring) = (context.clone(), *layout, Default::default());
+                Target::new(context, plan.display_size(), blending == Blending::Linear, product);
             Ok(Self {
-                context,
-                layout,
-                color,
+                context: context.clone(),
+                plan,
                 blending,
                 parameters,
                 target,
-                ring,
+                ring: Default::default(),
                 shown: None,
                 #[cfg(any(video_toolbox, media_foundation))]
                 loan: None,
@@ -126,7 +123,7 @@ impl WgpuCanvas {
     /// plane's bytes and stride.
     pub fn draw(&mut self, format: PixelFormat, planes: &[(&[u8], usize)]) -> Result<()> {
         let planes = Vec::from_iter(planes.iter().map(|&(bytes, stride)| Plane { bytes, stride }));
-        let size = self.layout.encoded_size();
+        let size = self.plan.encoded_size();
         let mut pairs = format.planes(size).zip(&planes);
         if planes.len() != format.planes(size).count()
             || !pairs
@@ -142,7 +139,7 @@ impl WgpuCanvas {
         format: PixelFormat,
         planes: impl IntoIterator<Item = Plane<'a>>,
     ) -> Result<WgpuFence> {
-        let (context, size) = (self.context.clone(), self.layout.encoded_size());
+        let (context, size) = (self.context.clone(), self.plan.encoded_size());
         context.guarded(|| {
             let reused = self.ring[0].take().filter(|slot| slot.format == format);
             let views = reused.map_or_else(|| self.plane_textures(format), |slot| slot.planes);
@@ -199,7 +196,7 @@ impl WgpuCanvas {
 
     fn plane_textures(&self, format: PixelFormat) -> Vec<wgpu::TextureView> {
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
-        let views = format.planes(self.layout.encoded_size()).map(|shape| {
+        let views = format.planes(self.plan.encoded_size()).map(|shape| {
             let format = match shape.channels {
                 1 => TextureFormat::R8Unorm,
                 2 => TextureFormat::Rg8Unorm,
@@ -216,10 +213,8 @@ impl WgpuCanvas {
     fn submit(&mut self, format: PixelFormat, planes: &[wgpu::TextureView]) -> Result<WgpuFence> {
         let Context { device, queue, pipelines, .. } = &*self.context;
         // With every frame, since that is how a lost device is found.
-        self.context.write(
-            &self.parameters,
-            &Parameters::new(&self.layout, self.color, self.blending, format).0,
-        )?;
+        self.context
+            .write(&self.parameters, &Parameters::new(&self.plan, self.blending, format).0)?;
         let [luma, cb, cr] = pixel_format::bindings(planes);
         let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -251,6 +246,6 @@ impl WgpuCanvas {
 
 impl fmt::Debug for WgpuCanvas {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WgpuCanvas").field("layout", &self.layout).finish_non_exhaustive()
+        f.debug_struct("WgpuCanvas").field("plan", &self.plan).finish_non_exhaustive()
     }
 }

@@ -14,7 +14,7 @@ mod video_device;
 
 use std::{fmt, sync::Arc};
 
-use mfv_format::{Asset, Color, Layout};
+use mfv_format::{Asset, Color, Layout, SamplingPlan};
 
 pub use canvas::{WgpuCanvas, WgpuPlanes, WgpuTexture};
 #[cfg(feature = "vulkan-video")]
@@ -99,7 +99,7 @@ impl WgpuRenderer {
 
     /// A texture for pictures that come from elsewhere than a player, such as a preview of a source.
     pub fn canvas(&self, layout: &Layout, color: Color, blending: Blending) -> Result<WgpuCanvas> {
-        WgpuCanvas::new(&self.context, layout, color, blending, self.product)
+        WgpuCanvas::new(&self.context, SamplingPlan::new(layout, color), blending, self.product)
     }
 }
 

@@ -112,7 +112,6 @@ struct Submitted {
 }
 
 pub(crate) struct Slot {
-    parameters: Parameters,
     /// Made when first needed, which hardware decoding never does.
     uploads: Option<Arc<Uploads>>,
 }
@@ -125,8 +124,7 @@ impl Metal {
         Ok(point)
     }
 
-    fn pass(&self, slot: &mut Slot, surface: &dyn Surface) -> Result<Pass> {
-        let parameters = slot.parameters;
+    fn pass(&self, slot: &mut Slot, surface: &dyn Surface, parameters: Parameters) -> Result<Pass> {
         #[cfg(video_toolbox)]
         if let Some(picture) = (surface as &dyn Any).downcast_ref::<MetalPicture>() {
             // SAFETY: they are textures, and the picture keeps them alive.
@@ -170,12 +168,18 @@ impl Api for Metal {
         Ok((Target { texture, passes: RefCell::default() }, name))
     }
 
-    fn create_slot(&mut self, _: Source, _: Size, parameters: &Parameters) -> Result<Slot> {
-        Ok(Slot { parameters: *parameters, uploads: None })
+    fn create_slot(&mut self, _: Source, _: Size) -> Result<Slot> {
+        Ok(Slot { uploads: None })
     }
 
-    fn draw(&mut self, target: &Target, slot: &mut Slot, surface: &dyn Surface) -> Result<Point> {
-        autoreleasepool(|_| self.submit(target, self.pass(slot, surface)?))
+    fn draw(
+        &mut self,
+        target: &Target,
+        slot: &mut Slot,
+        surface: &dyn Surface,
+        parameters: &Parameters,
+    ) -> Result<Point> {
+        autoreleasepool(|_| self.submit(target, self.pass(slot, surface, *parameters)?))
     }
 
     fn check(&mut self, target: &Target) -> Result<()> {

@@ -211,7 +211,7 @@ impl Api for OpenGl {
         }
     }
 
-    fn create_slot(&mut self, source: Source, size: Size, parameters: &Parameters) -> Result<Slot> {
+    fn create_slot(&mut self, source: Source, size: Size) -> Result<Slot> {
         let (gl, _state) = (&self.gl, Borrowed::new(&self.gl));
         // Luma is the largest and comes first, so a refusal leaves nothing behind.
         let planes = source
@@ -220,15 +220,17 @@ impl Api for OpenGl {
             .map(|shape| Ok((self.texture(shape.size, formats(shape))?, shape)));
         let planes = planes.collect::<Result<_>>()?;
         // SAFETY: the context is current.
-        unsafe {
-            let buffer = gl.create_buffer().map_err(Error::Graphics)?;
-            gl.bind_buffer(glow::UNIFORM_BUFFER, Some(buffer));
-            gl.buffer_data_u8_slice(glow::UNIFORM_BUFFER, &parameters.0, glow::STATIC_DRAW);
-            Ok(Slot { planes, parameters: buffer })
-        }
+        let parameters = unsafe { gl.create_buffer() }.map_err(Error::Graphics)?;
+        Ok(Slot { planes, parameters })
     }
 
-    fn draw(&mut self, target: &Target, slot: &mut Slot, surface: &dyn Surface) -> Result<Point> {
+    fn draw(
+        &mut self,
+        target: &Target,
+        slot: &mut Slot,
+        surface: &dyn Surface,
+        parameters: &Parameters,
+    ) -> Result<Point> {
         let (gl, state) = (&self.gl, Borrowed::new(&self.gl));
         // SAFETY: the context is current, and the name is its own.
         unsafe { gl.bind_vertex_array(Some(self.vertices)) };
@@ -250,6 +252,8 @@ impl Api for OpenGl {
                 gl.active_texture(glow::TEXTURE0 + unit);
                 gl.bind_texture(glow::TEXTURE_2D, Some(*texture));
             }
+            gl.bind_buffer(glow::UNIFORM_BUFFER, Some(slot.parameters));
+            gl.buffer_data_u8_slice(glow::UNIFORM_BUFFER, &parameters.0, glow::STREAM_DRAW);
             gl.bind_buffer_base(glow::UNIFORM_BUFFER, 0, Some(slot.parameters));
             gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(target.framebuffer));
             gl.viewport(0, 0, target.size.width as i32, target.size.height as i32);

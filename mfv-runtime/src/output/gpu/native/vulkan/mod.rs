@@ -164,12 +164,18 @@ impl Api for Vulkan {
         Ok((Target { framebuffer, image, is_srgb }, texture))
     }
 
-    fn create_slot(&mut self, source: Source, size: Size, parameters: &Parameters) -> Result<Slot> {
-        Slot::new(&self.gpu, &self.pass, source.format(), size, parameters)
+    fn create_slot(&mut self, source: Source, size: Size) -> Result<Slot> {
+        Slot::new(&self.gpu, &self.pass, source.format(), size)
     }
 
-    fn draw(&mut self, target: &Target, slot: &mut Slot, surface: &dyn Surface) -> Result<Point> {
-        let (gpu, commands) = (&self.gpu, slot.begin(&self.gpu)?);
+    fn draw(
+        &mut self,
+        target: &Target,
+        slot: &mut Slot,
+        surface: &dyn Surface,
+        parameters: &Parameters,
+    ) -> Result<Point> {
+        let (gpu, commands) = (&self.gpu, slot.begin(&self.gpu, parameters)?);
         match surface.planes() {
             Ok(planes) => slot.upload(gpu, planes.each(surface.size()).map(|(plane, ..)| plane)),
             #[cfg(media_foundation)]

@@ -40,7 +40,6 @@ impl Slot {
         pass: &Pass,
         format: PixelFormat,
         size: Size,
-        parameters: &Parameters,
     ) -> Result<Self> {
         let (mut planes, mut end) = (Vec::new(), Parameters::SIZE);
         let mut usage = vk::ImageUsageFlags::TRANSFER_DST;
@@ -53,11 +52,10 @@ impl Slot {
             planes.push((gpu.image(shape.size, format, usage)?, shape, end));
             end = (end + shape.row_bytes() * shape.size.height as usize).next_multiple_of(4);
         }
-        let mut staging = gpu.mapped(
+        let staging = gpu.mapped(
             end,
             vk::BufferUsageFlags::UNIFORM_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC,
         )?;
-        staging.bytes()[..Parameters::SIZE].copy_from_slice(&parameters.0);
 
         let (device, layouts) = (&gpu.device, [*pass.set_layout]);
         let sizes = DESCRIPTORS.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 });
@@ -111,7 +109,12 @@ impl Slot {
         }
     }
 
-    pub(super) fn begin(&mut self, gpu: &Gpu) -> Result<vk::CommandBuffer> {
+    pub(super) fn begin(
+        &mut self,
+        gpu: &Gpu,
+        parameters: &Parameters,
+    ) -> Result<vk::CommandBuffer> {
+        self.staging.bytes()[..Parameters::SIZE].copy_from_slice(&parameters.0);
         let once = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the device is done with the slot.

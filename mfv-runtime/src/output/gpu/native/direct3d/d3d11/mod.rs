@@ -129,6 +129,18 @@ impl D3d11 {
         Ok(())
     }
 
+    fn upload_parameters(&self, buffer: &ID3D11Buffer, parameters: &Parameters) -> Result<()> {
+        let mut mapped = D3D11_MAPPED_SUBRESOURCE::default();
+        // SAFETY: the buffer is dynamic, and as long as the parameters.
+        unsafe {
+            (self.context.Map(buffer, 0, D3D11_MAP_WRITE_DISCARD, 0, Some(&mut mapped)))
+                .map_err(failure)?;
+            mapped.pData.cast::<[u8; Parameters::SIZE]>().write(parameters.0);
+            self.context.Unmap(buffer, 0);
+        }
+        Ok(())
+    }
+
     fn has_passed(&self, query: &ID3D11Query) -> Result<bool> {
         let (mut has_passed, size) = (BOOL(0), size_of::<BOOL>() as u32);
         // SAFETY: an event query's answer is a `BOOL`. Without `DONOTFLUSH`, so that it is reached
@@ -169,19 +181,17 @@ impl Api for D3d11 {
         Ok((Target { drawn, _sampled: sampled, _texture: texture, size }, names))
     }
 
-    fn create_slot(&mut self, source: Source, size: Size, parameters: &Parameters) -> Result<Slot> {
+    fn create_slot(&mut self, source: Source, size: Size) -> Result<Slot> {
         let description = D3D11_BUFFER_DESC {
             ByteWidth: Parameters::SIZE as u32,
-            Usage: D3D11_USAGE_IMMUTABLE,
+            Usage: D3D11_USAGE_DYNAMIC,
+            CPUAccessFlags: D3D11_CPU_ACCESS_WRITE.0 as u32,
             BindFlags: D3D11_BIND_CONSTANT_BUFFER.0 as u32,
             ..Default::default()
         };
-        let contents =
-            D3D11_SUBRESOURCE_DATA { pSysMem: parameters.0.as_ptr().cast(), ..Default::default() };
-        // SAFETY: the contents are as long as the buffer.
-        let parameters = made(|out| unsafe {
-            self.device.CreateBuffer(&description, Some(&contents), Some(out))
-        });
+        // SAFETY: the device checks the description.
+        let parameters =
+            made(|out| unsafe { self.device.CreateBuffer(&description, None, Some(out)) });
         let (planes, views) = Default::default();
         let mut slot = Slot { parameters: parameters.map_err(failure)?, planes, views };
         let written = D3D11_TEXTURE2D_DESC {
@@ -197,7 +207,13 @@ impl Api for D3d11 {
         Ok(slot)
     }
 
-    fn draw(&mut self, target: &Target, slot: &mut Slot, surface: &dyn Surface) -> Result<Point> {
+    fn draw(
+        &mut self,
+        target: &Target,
+        slot: &mut Slot,
+        surface: &dyn Surface,
+        parameters: &Parameters,
+    ) -> Result<Point> {
         let views = match surface.planes() {
             Ok(planes) => {
                 let mut pairs = slot.planes.iter().zip(planes.each(surface.size()));
@@ -209,6 +225,7 @@ impl Api for D3d11 {
             #[cfg(not(media_foundation))]
             Err(format) => return Err(unreadable(format)),
         };
+        self.upload_parameters(&slot.parameters, parameters)?;
         self.pass.draw(&self.context, target, &slot.parameters, views);
         self.signal()
     }

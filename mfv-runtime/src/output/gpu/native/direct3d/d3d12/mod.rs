@@ -110,13 +110,19 @@ impl Api for D3d12 {
         Ok((Target { resource, heap, size, is_srgb }, texture))
     }
 
-    fn create_slot(&mut self, source: Source, size: Size, parameters: &Parameters) -> Result<Slot> {
+    fn create_slot(&mut self, source: Source, size: Size) -> Result<Slot> {
         let shapes = source.format().planes(size).filter(|_| source != Source::Device);
-        Slot::new(&self.device, shapes, parameters)
+        Slot::new(&self.device, shapes)
     }
 
-    fn draw(&mut self, target: &Target, slot: &mut Slot, surface: &dyn Surface) -> Result<Point> {
-        slot.begin()?;
+    fn draw(
+        &mut self,
+        target: &Target,
+        slot: &mut Slot,
+        surface: &dyn Surface,
+        parameters: &Parameters,
+    ) -> Result<Point> {
+        slot.begin(parameters)?;
         match surface.planes() {
             Ok(planes) => slot.upload(planes.each(surface.size()).map(|(plane, ..)| plane))?,
             #[cfg(media_foundation)]

@@ -36,7 +36,6 @@ impl Slot {
     pub(super) fn new(
         device: &ID3D12Device,
         shapes: impl Iterator<Item = PlaneShape>,
-        parameters: &Parameters,
     ) -> Result<Self> {
         let (mut planes, mut end) = (Vec::new(), Parameters::SIZE as u64);
         for shape in shapes {
@@ -76,8 +75,6 @@ impl Slot {
             #[cfg(media_foundation)]
             borrowed: None,
         };
-        // SAFETY: the buffer begins with room for them.
-        slot.write(|start| unsafe { start.cast::<[u8; _]>().write(parameters.0) })?;
         if !slot.planes.is_empty() {
             let planes = pixel_format::bindings(&slot.planes);
             slot.bind(device, planes.map(|(texture, shape, _)| (texture, plane_format(*shape), 0)));
@@ -124,7 +121,9 @@ impl Slot {
         self.borrowed = Some(picture.clone());
     }
 
-    pub(super) fn begin(&self) -> Result<()> {
+    pub(super) fn begin(&self, parameters: &Parameters) -> Result<()> {
+        // SAFETY: the buffer begins with room for them.
+        self.write(|start| unsafe { start.cast::<[u8; _]>().write(parameters.0) })?;
         // SAFETY: the device is done with the slot.
         unsafe { self.allocator.Reset().and_then(|()| self.commands.Reset(&self.allocator, None)) }
             .map_err(failure)
