@@ -11,8 +11,8 @@ use crate::{
     files::{default_stem, has_extension},
     import::check_is_not_packed,
     pipeline::{
-        Converted, Job, convert,
-        publish::{Guard, Kind, first_clash},
+        Job, convert,
+        publish::{Converted, Guard, Kind, first_clash},
     },
     report::{Interrupted, Notices, Terminal, counted, in_units, printable},
     settings::convert::{Options, Settings, preset_files},

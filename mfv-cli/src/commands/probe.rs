@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use image::metadata::Orientation;
-use mfv_format::{AlphaMode, Layout};
+use mfv_format::Layout;
 use serde_json::{Value, json};
 
 use super::{
@@ -12,20 +12,18 @@ use super::{
 };
 use crate::{
     import::check_is_not_packed,
-    media::as_f64,
+    media::{Alpha, Fraction, as_f64},
     pipeline::{
         analyze::Analysis,
         checked_clip,
         normalize::Clip,
         search::{choose, first_crf},
         source::{AlphaClaim, Facts, Source, Timing},
+        verify::missed_targets,
         with_source,
     },
     report::{Notices, Terminal, counted, name_of},
-    settings::{
-        convert::{Options, Settings},
-        target::missed_targets,
-    },
+    settings::convert::{Options, Settings},
 };
 
 #[derive(clap::Args)]
@@ -83,17 +81,17 @@ fn turn_of(facts: &Facts) -> (u32, bool) {
 }
 
 fn alpha_of(source: &Source, layout: &Layout) -> String {
-    match (source.facts.alpha, layout.alpha_mode()) {
-        (AlphaMode::Opaque, _) => "none".into(),
-        (_, AlphaMode::Opaque) => "solid".into(),
+    match source.facts.alpha {
+        Alpha::Opaque => "none".into(),
+        _ if layout.alpha_rect().is_none() => "solid".into(),
         _ if source.alpha_claim == AlphaClaim::WhiteMatte => "white-matte".into(),
-        (meaning, _) => meaning.to_string(),
+        meaning => meaning.to_string(),
     }
 }
 
 fn to_json(path: &Path, clip: &Clip, layout: &Layout, notices: &Notices) -> Value {
     let (facts, timeline) = (&clip.source.facts, clip.timeline());
-    let pair = |ratio: crate::media::Fraction| [*ratio.numer() as i64, *ratio.denom() as i64];
+    let pair = |ratio: Fraction| [*ratio.numer() as i64, *ratio.denom() as i64];
     let (timing, rate) = match facts.timing {
         Timing::Untimed { .. } => ("none", None),
         Timing::Constant { rate, .. } => ("constant", Some(pair(rate))),
@@ -107,7 +105,7 @@ fn to_json(path: &Path, clip: &Clip, layout: &Layout, notices: &Notices) -> Valu
             "codec": facts.codec,
             "stream": streams.map(|streams| streams.video),
             "video_streams": streams.map_or(&[][..], |streams| &streams.all_video),
-            "audio": streams.is_some_and(|streams| streams.audio.is_some()),
+            "audio": facts.has_sound(),
             "size": <[u32; 2]>::from(facts.size),
             "pixel_aspect": pair(facts.pixel_aspect),
             "rotation": rotation,

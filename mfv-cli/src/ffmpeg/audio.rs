@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail};
 use ffmpeg_next::{codec, decoder, format::Sample, frame};
 
-use super::{Demuxer, demux::fraction, is_drained};
+use super::{Demuxer, frame::fraction, is_drained};
 use crate::media::Fraction;
 
 pub struct AudioChunk {

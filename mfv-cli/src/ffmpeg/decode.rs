@@ -1,7 +1,5 @@
 //! Decoding video, strictly: a frame that FFmpeg had to patch up is an error.
 
-use std::fmt;
-
 use anyhow::{Context, Result, anyhow};
 use ffmpeg_next::{
     Dictionary, codec, decoder, ffi,
@@ -9,45 +7,18 @@ use ffmpeg_next::{
     frame,
     packet::{Mut, Ref},
 };
-use mfv_format::limits::MAX_SIDE;
 
 use super::{
-    Demuxer, Packet, RawFrame, check, frame::Converter, is_drained, log, sei::without_sei,
+    check,
+    demux::{Demuxer, Packet, extradata_of},
+    fault::{Fault, MAX_PIXELS},
+    frame::{Converter, RawFrame},
+    is_drained, log,
+    sei::without_sei,
 };
 
-/// The largest picture, with room for a decoder's alignment.
-pub(super) const MAX_PIXELS: u64 = (MAX_SIDE as u64 + 128).pow(2);
 /// Each thread holds a frame, so their number is capped to keep memory the same on any machine.
 const MAX_THREADS: usize = 4;
-
-/// Why a frame cannot be had.
-#[derive(Debug)]
-pub enum Fault {
-    Damaged(String),
-    /// The file may be sound, but has a feature that this FFmpeg lacks, named if FFmpeg names it.
-    Unsupported(Option<String>),
-}
-
-impl From<String> for Fault {
-    fn from(cause: String) -> Self {
-        Self::Damaged(cause)
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let advice = "Export ProRes 4444 or numbered PNG files";
-        match self {
-            Self::Damaged(cause) => f.write_str(cause),
-            Self::Unsupported(None) => {
-                write!(f, "it has a feature that this FFmpeg lacks. {advice}")
-            }
-            Self::Unsupported(Some(feature)) => {
-                write!(f, "it has a feature that this FFmpeg lacks ({feature}). {advice}")
-            }
-        }
-    }
-}
 
 pub struct Decoder {
     decoder: decoder::Video,
@@ -106,7 +77,7 @@ impl Decoder {
         let decoder = (decoder.open_as_with(codec, options).and_then(|opened| opened.video()))
             .with_context(|| format!("cannot start decoding {}", id.name()))?;
         let may_retry = !is_threaded && matches!(id, codec::Id::H264 | codec::Id::HEVC);
-        let retry_with = may_retry.then(|| super::demux::extradata_of(&stream));
+        let retry_with = may_retry.then(|| extradata_of(&stream));
         Ok(Self { decoder, retry_with, converter: Converter::default(), used_hardware: false })
     }
 

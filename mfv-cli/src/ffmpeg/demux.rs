@@ -8,13 +8,16 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
-use ffmpeg_next::{
-    Dictionary, Rational, codec::packet::side_data::Type as SideData, ffi, format, media,
-};
+use ffmpeg_next::{Dictionary, codec::packet::side_data::Type as SideData, ffi, format, media};
 use mfv_format::{Size, limits::MAX_SIDE};
 use num_rational::Ratio;
 
-use super::{Fault, check, log};
+use super::{
+    check,
+    fault::{Fault, MAX_PIXELS},
+    frame::{display_matrix, fraction},
+    log,
+};
 use crate::media::{ColorTags, Damage, Fraction, check_size};
 
 /// Formats whose content is the name of other files or of a server.
@@ -189,7 +192,7 @@ impl Demuxer {
         }
         let limited = |_| {
             let mut options = Dictionary::new();
-            options.set("max_pixels", &super::decode::MAX_PIXELS.to_string());
+            options.set("max_pixels", &MAX_PIXELS.to_string());
             // SAFETY: each is owned again below.
             unsafe { options.disown() }
         };
@@ -289,16 +292,6 @@ impl Demuxer {
 
 fn damaged_headers(cause: &str) -> anyhow::Error {
     Damage::at(0, cause).into()
-}
-
-pub(super) fn fraction(value: Rational) -> Option<Fraction> {
-    (value.0 > 0 && value.1 > 0).then(|| Ratio::new(value.0.into(), value.1.into()))
-}
-
-/// The corner of a 3 by 3 display matrix that rotates and mirrors.
-pub(super) fn display_matrix(bytes: &[u8]) -> Option<[i32; 4]> {
-    let (values, _) = bytes.get(..36)?.as_chunks();
-    Some([0, 1, 3, 4].map(|index| i32::from_ne_bytes(values[index])))
 }
 
 pub(super) fn extradata_of(stream: &format::stream::Stream) -> Vec<u8> {

@@ -1,9 +1,9 @@
 //! A decoded frame, described so that its samples can be read without FFmpeg.
 
-use ffmpeg_next::{ffi, format::Pixel, frame, software::scaling};
+use ffmpeg_next::{Rational, ffi, format::Pixel, frame, software::scaling};
 use mfv_format::Size;
+use num_rational::Ratio;
 
-use super::demux::{display_matrix, fraction};
 use crate::media::{ColorTags, Component, Fraction, VideoFrame};
 
 pub struct RawFrame {
@@ -117,6 +117,16 @@ impl VideoFrame for RawFrame {
     fn first_field(&self) -> Option<u32> {
         self.frame.is_interlaced().then(|| u32::from(!self.frame.is_top_first()))
     }
+}
+
+pub(super) fn fraction(value: Rational) -> Option<Fraction> {
+    (value.0 > 0 && value.1 > 0).then(|| Ratio::new(value.0.into(), value.1.into()))
+}
+
+/// The corner of a 3 by 3 display matrix that rotates and mirrors.
+pub(super) fn display_matrix(bytes: &[u8]) -> Option<[i32; 4]> {
+    let (values, _) = bytes.get(..36)?.as_chunks();
+    Some([0, 1, 3, 4].map(|index| i32::from_ne_bytes(values[index])))
 }
 
 /// Repacks the rare formats that [`Component`] cannot describe. Colour is not converted.

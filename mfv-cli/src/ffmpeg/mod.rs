@@ -6,6 +6,7 @@ mod audio;
 mod decode;
 mod demux;
 mod encode;
+mod fault;
 mod frame;
 mod log;
 mod mux;
@@ -17,9 +18,10 @@ mod version;
 use std::sync::Once;
 
 pub use audio::AudioDecoder;
-pub use decode::{Decoder, Fault};
+pub use decode::Decoder;
 pub use demux::{Demuxer, Packet, VideoTrack};
 pub use encode::{Encoder, EncoderConfig};
+pub use fault::Fault;
 pub use frame::RawFrame;
 pub use mux::{CopiedTrack, Muxer};
 #[cfg(feature = "play")]

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use anyhow::{Result, ensure};
-use mfv_format::{AlphaMode, Layout, Rect, Size};
+use mfv_format::{Layout, Rect, Size};
 use serde::Serialize;
+
+use crate::media::Alpha;
 
 /// What told the arrangement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -34,7 +36,7 @@ pub(super) struct Arrangement {
     pub(super) colour: Rect,
     /// `None` when the mask is all of another video.
     pub(super) mask: Option<Rect>,
-    pub(super) alpha: AlphaMode,
+    pub(super) alpha: Alpha,
 }
 
 impl Arrangement {
@@ -44,14 +46,14 @@ impl Arrangement {
             display: size,
             colour: size.into(),
             mask: None,
-            alpha: AlphaMode::Straight,
+            alpha: Alpha::Straight,
         }
     }
 
     pub(super) fn layout(&self, picture: Size) -> mfv_format::Result<Layout> {
         let layout = Layout::new(picture, self.display, self.colour)?;
-        match self.mask.filter(|_| self.alpha != AlphaMode::Opaque) {
-            Some(mask) => layout.with_mask(mask, self.alpha),
+        match self.mask.filter(|_| self.alpha != Alpha::Opaque) {
+            Some(mask) => layout.with_mask(mask, self.alpha.kept()),
             None => Ok(layout),
         }
     }
@@ -91,7 +93,7 @@ impl Halves {
             display,
             colour,
             mask: Some(mask),
-            alpha: AlphaMode::Straight,
+            alpha: Alpha::Straight,
         })
     }
 }

@@ -1,11 +1,11 @@
 //! What a few frames say about a file that says nothing itself.
 
 use anyhow::Result;
-use mfv_format::{AlphaMode, Rect, Size};
+use mfv_format::{Rect, Size};
 
 use super::arrangement::{Arrangement, Halves};
 use crate::{
-    media::{Matrix, Picture, Range, Row},
+    media::{Alpha, Matrix, Picture, Range, Row},
     pipeline::normalize::{Clip, Frame},
     report::Progress,
 };
@@ -149,7 +149,7 @@ impl Evidence {
         &self,
         separate: Option<&Self>,
         arrangement: &Arrangement,
-    ) -> (AlphaMode, String) {
+    ) -> (Alpha, String) {
         let (holder, shown) = (separate.unwrap_or(self), arrangement.display);
         let mask = holder.points(arrangement.mask.unwrap_or(holder.size.into()), shown);
         let colour = self.points(arrangement.colour, shown);
@@ -158,11 +158,8 @@ impl Evidence {
             100.0 * mean(pairs.map(|(colour, mask)| f32::from(brightest(colour) > mask[1] + NOISE)))
         };
         let (clear, translucent) = (share_brighter(0.0..0.05), share_brighter(0.05..0.75));
-        let alpha = if clear > 20.0 || translucent > 30.0 {
-            AlphaMode::Straight
-        } else {
-            AlphaMode::Premultiplied
-        };
+        let alpha =
+            if clear > 20.0 || translucent > 30.0 { Alpha::Straight } else { Alpha::Premultiplied };
         (
             alpha,
             format!(

@@ -5,13 +5,14 @@ use std::{fs::File, ops::Range, path::Path};
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use mfv_format::{
-    AlphaMode, Boxes, METADATA_UUID, ReadAt, Rect, Size,
+    Boxes, METADATA_UUID, ReadAt, Rect, Size,
     limits::{MAX_FRAME_RATE, MAX_SIDE},
 };
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::arrangement::{Arrangement, Origin};
+use crate::media::Alpha;
 
 /// As stored and as inflated. Slots take about 100 bytes a frame each.
 const MAX_BYTES: u64 = 32 << 20;
@@ -136,7 +137,7 @@ impl Foreign {
     }
 
     /// The players take the rectangles as fractions of the stated video, so a resized one plays.
-    pub(super) fn arrangement(&self, picture: Size, alpha: AlphaMode) -> Arrangement {
+    pub(super) fn arrangement(&self, picture: Size, alpha: Alpha) -> Arrangement {
         let video = self.video.unwrap_or(picture);
         let across = |x: u32| (2 * x * picture.width + video.width) / (2 * video.width);
         let down = |y: u32| (2 * y * picture.height + video.height) / (2 * video.height);

@@ -16,7 +16,6 @@ mod wishes;
 use std::{fs::File, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
-use mfv_format::AlphaMode;
 use num_rational::Ratio;
 
 pub use self::{
@@ -30,11 +29,11 @@ use self::{
 };
 use crate::{
     ffmpeg::Demuxer,
-    media::as_f64,
+    media::{Alpha, as_f64},
     pipeline::{
-        Job, Prepared, convert_source,
+        Job, convert_source,
         normalize::Clip,
-        publish::{Staged, write_sound},
+        publish::{Prepared, stage_sound},
         source::{Scrutiny, Source, Timing},
         with_source,
     },
@@ -93,7 +92,7 @@ pub fn import_clip(
     progress: &dyn Progress,
     notices: &mut Notices,
 ) -> Result<Prepared> {
-    let request = Request { job: Job { ..*job }, halves: None, mask: None, wishes: settings };
+    let request = Request { job: *job, halves: None, mask: None, wishes: settings };
     let Imported { prepared, origin, obstacle } = import(&request, settings, progress, notices)?;
     notices.note(match obstacle {
         Some(obstacle) => format!("imported from {origin}, and re-encoded: {obstacle}"),
@@ -119,6 +118,7 @@ pub fn import(
     // The first look settles what the pixels mean, and the second reads them that way.
     let (arrangement, matrix) =
         with_source(request.job.source, &settings, &mut found, |source, notices| {
+            // What opening had to say, the second look says again.
             *notices = Notices::default();
             study(source, request, foreign.as_ref(), &settings, progress, notices)
         })?;
@@ -132,8 +132,7 @@ pub fn import(
         let options = pace(&mut source, foreign.as_ref(), notices);
         let clip = Clip::new(source, &options, notices)?;
         let (origin, job) = (arrangement.origin, &request.job);
-        let has_sound = clip.source.facts.streams.as_ref().is_some_and(|it| it.audio.is_some());
-        if has_sound && job.sound.is_none() {
+        if clip.source.facts.has_sound() && job.sound.is_none() {
             notices.warn("the sound is dropped, as an asset has none. --audio saves it");
         }
         let obstacle = match request.mask {
@@ -142,7 +141,7 @@ pub fn import(
                 match rewrap(&clip, &arrangement, request.wishes, job.output, progress, notices)? {
                     Rewrapped::Done(prepared) => {
                         let sound =
-                            job.sound.map(|path| save_sound(&clip, path, progress)).transpose()?;
+                            job.sound.map(|path| stage_sound(&clip, path, progress)).transpose()?;
                         let prepared = Prepared { sound, ..*prepared };
                         return Ok(Imported { prepared, origin, obstacle: None });
                     }
@@ -162,19 +161,13 @@ pub fn import(
     imported
 }
 
-fn save_sound(clip: &Clip, path: &Path, progress: &dyn Progress) -> Result<Staged> {
-    let sound = Staged::new(path, clip.source.files())?;
-    write_sound(clip, sound.file(), progress)?;
-    Ok(sound)
-}
-
 /// What the unpacked colour means is settled, so no later stage may judge it again.
-fn with_alpha_stated(settings: &Settings, alpha: AlphaMode) -> Settings {
+fn with_alpha_stated(settings: &Settings, alpha: Alpha) -> Settings {
     let mut settings = settings.clone();
     settings.clip.source.source_alpha = Some(match alpha {
-        AlphaMode::Opaque => SourceAlpha::None,
-        AlphaMode::Premultiplied => SourceAlpha::Premultiplied,
-        _ => SourceAlpha::Straight,
+        Alpha::Opaque => SourceAlpha::None,
+        Alpha::Premultiplied => SourceAlpha::Premultiplied,
+        Alpha::Straight => SourceAlpha::Straight,
     });
     settings
 }

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::BufWriter, io::Write, ops::Range as Span, path::Path};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use image::metadata::Orientation;
 use mfv_format::{Asset, Color, ColorMatrix, ColorRange, ErrorKind, Level, Metadata, TimeBase};
 use serde_json::json;
@@ -18,11 +18,10 @@ use crate::{
     files::{cannot_write, cannot_write_temporary},
     media::{Matrix, Primaries, Range, Transfer, as_f64},
     pipeline::{
-        Prepared,
         encode::RECORD_KEY,
         normalize::Clip,
-        publish::Staged,
-        source::{Facts, NeedsCloserLook, Timing},
+        publish::{Prepared, Staged},
+        source::{Doubt, Facts, Timing},
         verify::verify,
     },
     report::{Interrupted, Notices, Progress, counted},
@@ -79,7 +78,8 @@ pub(super) fn rewrap(
     let Some(configuration) = Configuration::new(&original) else {
         return impossible("its H.264 is not framed for MP4");
     };
-    let packets = Packets::of(demuxer, &configuration)?;
+    let doubt = clip.source.doubt();
+    let packets = Packets::of(demuxer, &configuration, &doubt)?;
     let Some(packets) =
         packets.filter(|packets| packets.frames.len() == timeline.frame_count() as usize)
     else {
@@ -94,7 +94,7 @@ pub(super) fn rewrap(
         configuration: tagged.as_ref().unwrap_or(&original),
     };
     let mp4 = tempfile::tempfile().map_err(cannot_write_temporary)?;
-    let time_base = packets.copy(open()?, &track, &mp4)?;
+    let time_base = packets.copy(open()?, &track, &mp4, &doubt)?;
     sei::blank(&mp4, &packets.broken_sei)?;
 
     let record = json!({"version": env!("CARGO_PKG_VERSION"), "imported": arrangement.origin});
@@ -169,16 +169,20 @@ fn color_if_playable(facts: &Facts) -> Result<Color, String> {
     })
 }
 
-fn next_packet(demuxer: &mut Demuxer) -> Result<Option<Packet>> {
-    demuxer.read().map_err(|cause| anyhow!(NeedsCloserLook).context(cause))
+fn next_packet(demuxer: &mut Demuxer, doubt: &Doubt) -> Result<Option<Packet>> {
+    demuxer.read().map_err(|cause| doubt.raise().context(cause))
 }
 
 impl Packets {
     /// `None` unless every packet is shown, at a time of its own.
-    fn of(mut demuxer: Demuxer, configuration: &Configuration) -> Result<Option<Self>> {
+    fn of(
+        mut demuxer: Demuxer,
+        configuration: &Configuration,
+        doubt: &Doubt,
+    ) -> Result<Option<Self>> {
         let (mut times, mut repeats_sps) = (Vec::new(), false);
         let (mut broken_sei, mut start) = (Vec::new(), 0);
-        while let Some(packet) = next_packet(&mut demuxer)? {
+        while let Some(packet) = next_packet(&mut demuxer, doubt)? {
             let Some(time) = packet.shown_at().filter(|_| !packet.is_hidden()) else {
                 return Ok(None);
             };
@@ -203,13 +207,19 @@ impl Packets {
     }
 
     /// Only the order of the old times is kept, which also drops their rounding and a late start.
-    fn copy(&self, mut demuxer: Demuxer, track: &CopiedTrack, mp4: &File) -> Result<TimeBase> {
+    fn copy(
+        &self,
+        mut demuxer: Demuxer,
+        track: &CopiedTrack,
+        mp4: &File,
+        doubt: &Doubt,
+    ) -> Result<TimeBase> {
         let positions = || (0..).zip(self.frames.iter().copied());
         let delay = positions().map(|(position, frame)| position - frame).max().unwrap_or(0);
         let mut muxer = Muxer::copying(mp4.try_clone()?, track)?;
         for (position, frame) in positions() {
             let packet =
-                next_packet(&mut demuxer)?.context("the file changed while it was read")?;
+                next_packet(&mut demuxer, doubt)?.context("the file changed while it was read")?;
             muxer.write(&packet, frame, position - delay)?;
         }
         let time_base = muxer.time_base()?;

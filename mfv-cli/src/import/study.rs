@@ -1,7 +1,6 @@
 //! The first look at a packed video: what its metadata, the options and its pixels say of it.
 
 use anyhow::{Context, Result, bail, ensure};
-use mfv_format::AlphaMode;
 
 use super::{
     Request,
@@ -11,7 +10,7 @@ use super::{
     open_mask,
 };
 use crate::{
-    media::Matrix,
+    media::{Alpha, Matrix},
     pipeline::{normalize::Clip, source::Source},
     report::{Notices, Progress, name_of},
     settings::convert::{ClipOptions, Settings},
@@ -29,8 +28,8 @@ pub(super) fn study(
     let (options, coding) = (&settings.clip.source, source.facts.color.coding);
     let guessed_matrix =
         coding.filter(|coding| coding.is_matrix_guessed).map(|coding| coding.matrix);
-    let stated_alpha = options.source_alpha.map(AlphaMode::from);
-    let has_own_alpha = source.facts.alpha != AlphaMode::Opaque;
+    let stated_alpha = options.source_alpha.map(Alpha::from);
+    let has_own_alpha = source.facts.alpha != Alpha::Opaque;
     let clip = Clip::new(source, &ClipOptions::default(), &mut Notices::default())?;
     let size = clip.display_size();
     if let Some(foreign) = foreign {
@@ -44,8 +43,7 @@ pub(super) fn study(
                 "the colour matrix is untagged; {origin} uses bt601 (--source-matrix)"
             ));
         }
-        let arrangement =
-            foreign.arrangement(size, stated_alpha.unwrap_or(AlphaMode::Premultiplied));
+        let arrangement = foreign.arrangement(size, stated_alpha.unwrap_or(Alpha::Premultiplied));
         arrangement
             .layout(size)
             .with_context(|| format!("the {origin} metadata does not fit the video"))?;
@@ -83,7 +81,7 @@ pub(super) fn study(
             "the file does not say where its mask is. The pixels suggest --layout {suggestion}"
         ),
     };
-    let mask = arrangement.mask.filter(|_| stated_alpha != Some(AlphaMode::Opaque));
+    let mask = arrangement.mask.filter(|_| stated_alpha != Some(Alpha::Opaque));
     if mask.is_some_and(|mask| colour.has_colour_in(mask)) {
         let advice = match seen.is_empty() {
             true => {

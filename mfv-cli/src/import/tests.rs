@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf, process::Command};
 
 use clap::Parser;
-use mfv_format::{Asset, FrameIndex, Profile};
+use mfv_format::{AlphaMode, Asset, FrameIndex, Profile};
 use tempfile::TempDir;
 
 use super::*;

@@ -4,12 +4,12 @@ use std::{ops::Range, path::PathBuf};
 
 use anyhow::{Context, Result};
 use image::metadata::Orientation;
-use mfv_format::{AlphaMode, ColorMatrix, Rect, Size};
+use mfv_format::{ColorMatrix, Rect, Size};
 use num_rational::Ratio;
 
 use super::arrangement::Arrangement;
 use crate::{
-    media::{Picture, Plane, Primaries, Rgba16Image, Row, Transfer, join_words},
+    media::{Alpha, Picture, Plane, Primaries, Rgba16Image, Row, Transfer, join_words},
     pipeline::{
         normalize::{Clip, Frame},
         pack::Grid,
@@ -95,7 +95,7 @@ impl Unpacked {
         let Arrangement { display, alpha, .. } = self.arrangement;
         let [red, green, blue] = planes_of(colour, self.arrangement.colour);
         let luma = match alpha {
-            AlphaMode::Opaque => Plane::filled(1, 1, 1.0),
+            Alpha::Opaque => Plane::filled(1, 1, 1.0),
             _ => luma_of(planes_of(mask, self.arrangement.mask.unwrap_or(mask.placement()))),
         };
         interleaved([&red, &green, &blue, &luma], display)

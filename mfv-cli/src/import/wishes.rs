@@ -74,19 +74,17 @@ pub(super) fn unmet_by_asset(
     let (interval, usual_interval) =
         (key_frame_interval(settings, timeline), key_frame_interval(&usual, timeline));
     let mask = layout.alpha_rect().zip(settings.alpha_scale);
+    let is_stored_otherwise = match layout.alpha_mode() {
+        AlphaMode::Straight => settings.store == Store::Premultiplied,
+        AlphaMode::Premultiplied => settings.store == Store::Straight,
+        AlphaMode::Opaque => false,
+    };
     let wishes = [
         (is_too_large, "fewer bytes"),
         (asset.stream().profile() > settings.profile, "a plainer profile"),
         (interval != usual_interval && samples.longest_gop() > interval, "more key frames"),
         (settings.packing == Packing::Plain, "plain packing"),
-        (
-            matches!(
-                (settings.store, layout.alpha_mode()),
-                (Store::Straight, AlphaMode::Premultiplied)
-                    | (Store::Premultiplied, AlphaMode::Straight)
-            ),
-            "colour stored the other way",
-        ),
+        (is_stored_otherwise, "colour stored the other way"),
         (
             mask.is_some_and(|(mask, scale)| !is_scaled_by(mask.size(), scale)),
             "another size of mask",

@@ -21,15 +21,15 @@ pub struct Catalog {
     /// The manifest's.
     folder: PathBuf,
     /// The globs that gave no clip.
-    pub faults: Vec<Fault>,
+    pub faults: Vec<EmptyGlob>,
     /// A source that is not there, if any.
     pub missing: Option<PathBuf>,
     /// Images that lie beside clips and are none themselves.
     pub strays: BTreeSet<PathBuf>,
-    searches: Vec<Search>,
+    searches: Vec<GlobSearch>,
 }
 
-pub(super) struct Clip {
+pub(super) struct Listing {
     pub(super) source: PathBuf,
     /// From `out_dir`: the asset, and then any sound.
     pub(super) outputs: Vec<PathBuf>,
@@ -40,13 +40,13 @@ pub(super) struct Clip {
     pub(super) name_as_folder: Option<PathBuf>,
 }
 
-pub struct Fault {
+pub struct EmptyGlob {
     pub source: PathBuf,
     pub cause: String,
 }
 
 /// Where one glob looked.
-struct Search {
+struct GlobSearch {
     found: Found,
     output: Destination,
 }
@@ -76,7 +76,7 @@ impl Catalog {
         line: usize,
         table: &Table,
         focus: Option<&Path>,
-    ) -> Result<Vec<Clip>> {
+    ) -> Result<Vec<Listing>> {
         let entry = table
             .get("source")
             .with_context(|| format!("line {line}: the clip has no `source`"))?;
@@ -91,7 +91,7 @@ impl Catalog {
             let asset = asset_of(&default_stem(&source).with_context(at_line)?)?;
             let sound = audio.place(&asset.with_extension("wav"), "wav");
             let outputs = [asset].into_iter().chain(sound).collect();
-            anyhow::Ok(Clip { source, outputs, line, is_guess: false, name_as_folder: None })
+            anyhow::Ok(Listing { source, outputs, line, is_guess: false, name_as_folder: None })
         };
 
         let whole = self.folder.join(&written);
@@ -112,14 +112,14 @@ impl Catalog {
         let mut clips = Vec::new();
         for source in std::mem::take(&mut found.sources) {
             let is_guess = found.is_guess(&source);
-            clips.push(Clip { is_guess, ..clip_of(source)? });
+            clips.push(Listing { is_guess, ..clip_of(source)? });
         }
         if let Err(error) = outcome {
             self.missing.get_or_insert_with(|| whole.clone());
-            self.faults.push(Fault { source: whole, cause: format!("{error:#}") });
+            self.faults.push(EmptyGlob { source: whole, cause: format!("{error:#}") });
         }
         self.strays.append(&mut found.strays);
-        self.searches.push(Search { found, output });
+        self.searches.push(GlobSearch { found, output });
         Ok(clips)
     }
 
@@ -142,7 +142,7 @@ impl Catalog {
         &self,
         folders_of: fn(&Found) -> &BTreeSet<PathBuf>,
     ) -> impl Iterator<Item = Unseen<'_>> {
-        self.searches.iter().flat_map(move |Search { found, output }| {
+        self.searches.iter().flat_map(move |GlobSearch { found, output }| {
             folders_of(found).iter().filter_map(move |folder| {
                 Some(Unseen { folder, mirrored: below(folder, &self.folder).ok()?, output })
             })

@@ -1,5 +1,6 @@
 //! What the stages hand each other: pictures, fractions and colour tags. It imports none of them.
 
+mod alpha;
 mod canvas;
 mod color;
 mod curve;
@@ -10,6 +11,7 @@ mod plane;
 mod row;
 mod video;
 
+pub use alpha::Alpha;
 pub use canvas::{Canvas, MACROBLOCK};
 pub use color::{ColorTags, Matrix, Primaries, Range, Transfer, YuvCoding};
 pub use curve::Curve;

@@ -1,4 +1,17 @@
-//! The whole pipeline: source, normalize, analyze, pack, encode, verify, publish.
+//! A clip's way from artwork to asset. Each stage is a folder, and imports only earlier ones:
+//!
+//! | Stage | Gives |
+//! |---|---|
+//! | [`source`] | what a file really is, and its pictures in order |
+//! | [`normalize`] | upright SDR frames of one size at a constant rate |
+//! | [`analyze`] | the layouts that are worth storing |
+//! | [`pack`] | colour and mask in one 4:2:0 picture |
+//! | [`encode`] | an asset in a temporary file |
+//! | [`verify`] | proof that its readers will accept it |
+//! | [`publish`] | the asset in its place, whole or not at all |
+//!
+//! Above the stages, [`score`] measures an asset against its source. [`search`] uses that to choose
+//! a layout and a CRF, and [`compare`] to report to people.
 
 pub mod analyze;
 pub mod compare;
@@ -16,35 +29,88 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result, bail};
-use mfv_format::Asset;
+use anyhow::{Context, Result};
 
+use self::{
+    analyze::{Analysis, check_canvas},
+    encode::{encode, record_of},
+    normalize::{Clip, Look, Reading},
+    pack::Packer,
+    publish::{Prepared, Staged, stage_sound},
+    search::{Choice, search},
+    source::{Scrutiny, Source},
+    verify::{check_target, verify},
+};
 use crate::{
     files::cannot_write,
-    pipeline::{
-        analyze::{Analysis, check_canvas},
-        normalize::{Clip, Look},
-        publish::{Staged, write_sound},
-        search::encode_clip,
-        source::{NeedsCloserLook, Scrutiny, Source},
-        verify::verify,
-    },
-    report::{Notices, Progress, name_of},
-    settings::{
-        convert::{Rate, Settings},
-        target::missed_targets,
-    },
+    report::{Notices, Progress},
+    settings::convert::{Rate, Settings},
 };
 
+#[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub source: &'a Path,
     pub output: &'a Path,
     pub sound: Option<&'a Path>,
 }
 
-pub struct Converted {
-    pub asset: Asset,
-    pub bytes: u64,
+/// Runs every stage. The caller looks once more at what is in the way, and then calls
+/// [`Prepared::publish`].
+pub fn convert(
+    job: &Job,
+    settings: &Settings,
+    progress: &dyn Progress,
+    notices: &mut Notices,
+) -> Result<Prepared> {
+    // Source.
+    with_source(job.source, settings, notices, |source, notices| {
+        convert_source(source, job, settings, progress, notices)
+    })
+}
+
+/// The stages after the first, for a source that is open.
+pub fn convert_source(
+    source: Source,
+    job: &Job,
+    settings: &Settings,
+    progress: &dyn Progress,
+    notices: &mut Notices,
+) -> Result<Prepared> {
+    // Normalize.
+    let clip = checked_clip(source, settings, progress, notices)?;
+    let timeline = clip.timeline();
+    let markers = clip.schedule.place(&settings.markers)?;
+
+    // A place that cannot be written, or sound that cannot be read, fails before the long work.
+    let output = Staged::new(job.output, clip.source.files())?;
+    let sound = job.sound.map(|path| stage_sound(&clip, path, progress)).transpose()?;
+    if sound.is_none() && clip.source.facts.has_sound() {
+        notices.note("the sound is left out; --audio saves it");
+    }
+
+    // Analyze.
+    let analysis = Analysis::of(&clip, settings, false, progress, notices)?;
+
+    // Pack and encode: once at a given rate, or as often as the search for a goal asks.
+    let pack_and_encode = |choice: &Choice, rate: Rate| {
+        let packer = Packer::new(choice.layout, settings.packing);
+        let record = record_of(rate, &choice.reasons, Reading::of(&clip.source, &settings.clip));
+        let settings = Settings { rate, ..settings.clone() };
+        progress.start("encoding", timeline.frame_count());
+        encode(|| analysis.reel.frames(), &packer, timeline, &markers, &settings, &record, progress)
+    };
+    let mut encoded = search(&analysis, settings, &pack_and_encode, progress, notices)?.file;
+
+    // Verify the very file that will be published.
+    encoded
+        .rewind()
+        .and_then(|()| io::copy(&mut encoded, &mut output.file()))
+        .map_err(|error| cannot_write(job.output.display(), error))?;
+    let asset = verify(output.file(), progress).context("the result failed its own check")?;
+    check_target(&asset, settings, notices)?;
+
+    // Publish: only the renaming is left.
+    Ok(Prepared { asset, output, sound })
 }
 
 /// Opens a source and runs `work` on it; once more, from a full decode, if its container misled.
@@ -54,41 +120,15 @@ pub fn with_source<T>(
     notices: &mut Notices,
     work: impl Fn(Source, &mut Notices) -> Result<T>,
 ) -> Result<T> {
-    let mut attempt = |scrutiny| {
-        *notices = Notices::default();
-        work(Source::open(path, &settings.clip.source, scrutiny, notices)?, notices)
-    };
-    match attempt(Scrutiny::Packets) {
-        Err(error) if error.is::<NeedsCloserLook>() => attempt(Scrutiny::Frames),
-        outcome => outcome,
+    let source = Source::open(path, &settings.clip.source, Scrutiny::Packets, notices)?;
+    let doubt = source.doubt();
+    let outcome = work(source, notices);
+    if outcome.is_ok() || !doubt.is_raised() {
+        return outcome;
     }
-}
-
-/// A verified asset, and any sound, that have yet to take the place of the old ones.
-pub struct Prepared {
-    pub asset: Asset,
-    pub output: Staged,
-    pub sound: Option<Staged>,
-}
-
-impl Prepared {
-    pub fn publish(self) -> Result<Converted> {
-        let bytes = self.output.file().metadata()?.len();
-        self.sound.map_or(Ok(()), Staged::publish)?;
-        self.output.publish()?;
-        Ok(Converted { asset: self.asset, bytes })
-    }
-}
-
-pub fn convert(
-    job: &Job,
-    settings: &Settings,
-    progress: &dyn Progress,
-    notices: &mut Notices,
-) -> Result<Prepared> {
-    with_source(job.source, settings, notices, |source, notices| {
-        convert_source(source, job, settings, progress, notices)
-    })
+    *notices = Notices::default();
+    let source = Source::open(path, &settings.clip.source, Scrutiny::Frames, notices)?;
+    work(source, notices)
 }
 
 /// What can be refused without decoding is refused first. Then the pixels are asked about alpha.
@@ -103,52 +143,4 @@ pub fn checked_clip(
     check_canvas(&clip, settings, progress)?;
     clip.settle_alpha(Look::Whole, progress, notices)?;
     Ok(clip)
-}
-
-/// For a source that is already open.
-pub fn convert_source(
-    source: Source,
-    job: &Job,
-    settings: &Settings,
-    progress: &dyn Progress,
-    notices: &mut Notices,
-) -> Result<Prepared> {
-    let clip = checked_clip(source, settings, progress, notices)?;
-    let output = Staged::new(job.output, clip.source.files())?;
-    let sound = job.sound.map(|path| Staged::new(path, clip.source.files())).transpose()?;
-    match (&sound, &clip.source.facts.streams) {
-        (Some(sound), _) => write_sound(&clip, sound.file(), progress)?,
-        (None, Some(streams)) if streams.audio.is_some() => {
-            notices.note("the sound is left out; --audio saves it")
-        }
-        _ => {}
-    }
-
-    let analysis = Analysis::of(&clip, settings, false, progress, notices)?;
-    let mut encoded = encode_clip(&analysis, settings, progress, notices)?.file;
-    encoded
-        .rewind()
-        .and_then(|()| io::copy(&mut encoded, &mut output.file()))
-        .map_err(|error| cannot_write(job.output.display(), error))?;
-
-    let asset = verify(output.file(), progress).context("the result failed its own check")?;
-    check_target(&asset, settings, notices)?;
-    Ok(Prepared { asset, output, sound })
-}
-
-fn check_target(asset: &Asset, settings: &Settings, notices: &mut Notices) -> Result<()> {
-    let Some(target) = settings.target else {
-        let (canvas, rate) = (asset.stream().size(), asset.metadata().timeline().rate());
-        let warning = missed_targets(canvas, rate, |limits| limits.shortfall(asset).is_none());
-        notices.warnings.extend(warning);
-        return Ok(());
-    };
-    let Some(shortfall) = target.limits().shortfall(asset) else { return Ok(()) };
-    let advice = match settings.rate {
-        Rate::Crf(_) => "Raise --crf",
-        Rate::BitsPerSecond(_) => "Lower --bitrate",
-        Rate::Quality(_) => "Lower --quality",
-        Rate::MaxBytes(_) => "Lower --max-bytes",
-    };
-    bail!("the bit rate is too high for the {} target: {shortfall}. {advice}", name_of(target))
 }

@@ -3,8 +3,6 @@
 use clap::ValueEnum;
 use mfv_format::{Asset, FrameRate, Level, Profile, Size, limits::MAX_SIDE};
 
-use crate::report::name_of;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Target {
     /// Level 5.1, up to 4096x2304
@@ -44,25 +42,6 @@ impl Target {
             .copied()
             .filter(|target| target.limits().shortfall(asset).is_none())
     }
-}
-
-/// For a clip with no target that is too much for phones: a warning that names each target missed.
-pub fn missed_targets(
-    canvas: Size,
-    rate: FrameRate,
-    is_met: impl Fn(DecoderLimits) -> bool,
-) -> Option<String> {
-    let missed = Target::value_variants().iter().filter(|target| !is_met(target.limits()));
-    let names = Vec::from_iter(missed.copied().map(name_of)).join(", ");
-    let whose = match (is_met(Target::Mobile.limits()), is_met(Target::Desktop.limits())) {
-        (true, _) => return None,
-        (false, true) => "phones",
-        (false, false) => "phones and desktops",
-    };
-    Some(format!(
-        "many {whose} cannot decode this canvas of {canvas} at {rate} frames a second: it misses \
-         the targets {names}. To meet one, add --target NAME --fit"
-    ))
 }
 
 impl DecoderLimits {

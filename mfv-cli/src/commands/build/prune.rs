@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{
-    report::{Clip, Status},
+    report::{ClipReport, Status},
     round::Round,
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 impl Round<'_> {
     /// The files that are removed, or would be; `None` if pruning must wait. Without `--prune` they
     /// only get a note. `clips` are those that this round has dealt with.
-    pub(super) fn prune(&self, clips: &[Clip]) -> Result<Option<Vec<String>>> {
+    pub(super) fn prune(&self, clips: &[ClipReport]) -> Result<Option<Vec<String>>> {
         let leftovers = Leftovers::of(self.plan, self.arguments.force);
         let count = leftovers.all.iter().filter(|leftover| leftover.is_there()).count();
         let outputs = counted(count, "output");
@@ -53,7 +53,7 @@ impl Round<'_> {
         Ok(Some(removed))
     }
 
-    fn known_obstacle(&self, leftovers: &Leftovers, clips: &[Clip]) -> Option<String> {
+    fn known_obstacle(&self, leftovers: &Leftovers, clips: &[ClipReport]) -> Option<String> {
         if let Some(source) = &self.plan.catalog.missing {
             return Some(format!("{} is missing", source.display()));
         }
@@ -68,7 +68,7 @@ impl Round<'_> {
     }
 
     /// A clip that this round left to another shard or run, and that may yet fail.
-    fn unbuilt_clip(&self, clips: &[Clip]) -> Result<Option<String>> {
+    fn unbuilt_clip(&self, clips: &[ClipReport]) -> Result<Option<String>> {
         let dealt_with: HashSet<_> = clips.iter().flat_map(|clip| &clip.output).collect();
         let mut others = Vec::from_iter(&self.plan.tasks);
         others.retain(|task| !dealt_with.contains(&self.plan.asset_of(task).display().to_string()));

@@ -11,12 +11,12 @@ use crate::{
 
 #[derive(Default, Serialize)]
 pub(super) struct Report {
-    pub(super) clips: Vec<Clip>,
+    pub(super) clips: Vec<ClipReport>,
     pub(super) pruned: Vec<String>,
 }
 
 #[derive(Clone, Serialize)]
-pub(super) struct Clip {
+pub(super) struct ClipReport {
     pub(super) source: String,
     pub(super) output: Option<String>,
     pub(super) status: Status,
@@ -36,7 +36,7 @@ pub(super) enum Status {
     Failed,
 }
 
-impl Clip {
+impl ClipReport {
     pub(super) fn new(source: &Path, status: Status) -> Self {
         let (source, notices) = (source.display().to_string(), Notices::default());
         Self { source, output: None, status, reason: None, error: None, notices }
@@ -44,7 +44,7 @@ impl Clip {
 }
 
 impl Report {
-    fn with(&self, status: Status) -> impl Iterator<Item = &Clip> {
+    fn with(&self, status: Status) -> impl Iterator<Item = &ClipReport> {
         self.clips.iter().filter(move |clip| clip.status == status)
     }
 

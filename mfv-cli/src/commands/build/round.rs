@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::{
     Arguments,
-    report::{Clip, Status},
+    report::{ClipReport, Status},
 };
 use crate::{
     library::build::{Builder, Made, Plan, Standing, Task},
@@ -41,18 +41,18 @@ impl Round<'_> {
         self.terminal.print(printable(format_args!("{}: {news}", file.display())))
     }
 
-    pub(super) fn fail(&self, source: &Path, cause: &str) -> Clip {
+    pub(super) fn fail(&self, source: &Path, cause: &str) -> ClipReport {
         self.terminal.error(format_args!("{}: {cause}", source.display()));
-        Clip { error: Some(cause.into()), ..Clip::new(source, Status::Failed) }
+        ClipReport { error: Some(cause.into()), ..ClipReport::new(source, Status::Failed) }
     }
 
     /// A report for each task, in the same order.
-    pub(super) fn build(&self, tasks: &[&Task]) -> Result<Vec<Clip>> {
+    pub(super) fn build(&self, tasks: &[&Task]) -> Result<Vec<ClipReport>> {
         let (mut clips, mut stale) = (Vec::new(), Vec::new());
         for (task, standing) in tasks.iter().zip(self.examine(tasks)?) {
             let asset = self.plan.asset_of(task);
             let clip = match standing {
-                Ok(Standing::Current) => Clip::new(&task.source, Status::Current),
+                Ok(Standing::Current) => ClipReport::new(&task.source, Status::Current),
                 Ok(Standing::Stale { reason, source_bytes }) => {
                     if self.is_dry() {
                         self.tell(
@@ -62,11 +62,14 @@ impl Round<'_> {
                     } else {
                         stale.push((Reverse(source_bytes), clips.len()));
                     }
-                    Clip { reason: Some(reason), ..Clip::new(&task.source, Status::Stale) }
+                    ClipReport {
+                        reason: Some(reason),
+                        ..ClipReport::new(&task.source, Status::Stale)
+                    }
                 }
                 Err(error) => self.fail(&task.source, &format!("{error:#}")),
             };
-            clips.push(Clip { output: Some(asset.display().to_string()), ..clip });
+            clips.push(ClipReport { output: Some(asset.display().to_string()), ..clip });
         }
         // The largest go first, so that no core is left with a long clip at the end.
         stale.sort_unstable();
@@ -93,8 +96,8 @@ impl Round<'_> {
         &self,
         order: &[usize],
         tasks: &[&Task],
-        clips: &[Clip],
-    ) -> Result<Vec<(usize, Clip)>> {
+        clips: &[ClipReport],
+    ) -> Result<Vec<(usize, ClipReport)>> {
         let board = self.terminal.board();
         let overall = board.progress(&self.plan.manifest.path);
         overall.start("building", order.len() as u32);
@@ -120,7 +123,7 @@ impl Round<'_> {
         })
     }
 
-    fn make(&self, task: &Task, mut clip: Clip, board: &Board) -> Result<Clip> {
+    fn make(&self, task: &Task, mut clip: ClipReport, board: &Board) -> Result<ClipReport> {
         let make = || self.builder.make(task, &board.progress(&task.source), &mut clip.notices);
         // A decoder that panics on one clip must not take the others with it.
         let made = catch_unwind(AssertUnwindSafe(make))
@@ -130,8 +133,9 @@ impl Round<'_> {
             match made {
                 Err(error) if error.is::<Interrupted>() => Err(error),
                 Err(error) => {
-                    let Clip { status, error, .. } = self.fail(&task.source, &format!("{error:#}"));
-                    Ok(Clip { status, error, ..clip })
+                    let ClipReport { status, error, .. } =
+                        self.fail(&task.source, &format!("{error:#}"));
+                    Ok(ClipReport { status, error, ..clip })
                 }
                 Ok(Made { is_from_cache, bytes }) => {
                     let (status, how) = if is_from_cache {
@@ -145,7 +149,7 @@ impl Round<'_> {
                         &self.plan.asset_of(task),
                         format_args!("{}, {how}{why}", in_units(bytes)),
                     )?;
-                    Ok(Clip { status, ..clip })
+                    Ok(ClipReport { status, ..clip })
                 }
             }
         })

@@ -116,8 +116,10 @@ fn export(
     };
     let (player, mut output) = start(Blending::Straight)?;
     // What the images lose shows only in the premultiplied picture.
-    let is_premultiplied = layout.alpha_mode() == AlphaMode::Premultiplied;
-    let mut witness = is_premultiplied.then(|| start(Blending::Gamma)).transpose()?;
+    let mut witness = match layout.alpha_mode() {
+        AlphaMode::Premultiplied => Some(start(Blending::Gamma)?),
+        AlphaMode::Straight | AlphaMode::Opaque => None,
+    };
     let mut lit_frame = None;
     progress.start("exporting", frames.len() as u32);
     let damaged = |error| anyhow!("{error}. Check it with `mfv validate --deep`");

@@ -90,7 +90,7 @@ pub struct Made {
     pub bytes: u64,
 }
 
-struct Reading {
+struct HashedSource {
     inputs: Inputs,
     files: Vec<PathBuf>,
     bytes: u64,
@@ -124,7 +124,7 @@ impl<'a> Builder<'a> {
 
     /// A stale clip fails here, before any work, if something is in its way.
     pub fn examine(&self, task: &Task) -> Result<Standing> {
-        let Reading { inputs, bytes, .. } = self.read(task)?;
+        let HashedSource { inputs, bytes, .. } = self.read(task)?;
         let reason = task.outputs.iter().find_map(|output| self.reason_for(output, &inputs));
         let Some(reason) = reason else { return Ok(Standing::Current) };
         self.claims.check(task)?;
@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Frames count by their bytes, order and kind, not by their names.
-    fn read(&self, task: &Task) -> Result<Reading> {
+    fn read(&self, task: &Task) -> Result<HashedSource> {
         let mut files = files_of(&task.source)?;
         let is_sequence = files[0] != task.source;
         // A packed video may take its layout from a file beside it.
@@ -173,9 +173,9 @@ impl<'a> Builder<'a> {
         let inputs = Inputs {
             version: env!("CARGO_PKG_VERSION").into(),
             source: all.finalize().to_string(),
-            settings: task.recipe.digest.to_string(),
+            settings: task.hashed.digest.to_string(),
         };
-        Ok(Reading { inputs, files, bytes })
+        Ok(HashedSource { inputs, files, bytes })
     }
 
     pub fn make(
@@ -185,9 +185,9 @@ impl<'a> Builder<'a> {
         notices: &mut Notices,
     ) -> Result<Made> {
         // Its turn may have come long after it was examined.
-        let reading = self.read(task)?;
+        let source = self.read(task)?;
         let targets = Vec::from_iter(task.outputs.iter().map(|output| self.plan.path_of(output)));
-        let fetched = self.fetch(&reading, &targets)?;
+        let fetched = self.fetch(&source, &targets)?;
         let is_from_cache = fetched.is_some();
         let outputs = match fetched {
             Some(outputs) => outputs,
@@ -195,10 +195,10 @@ impl<'a> Builder<'a> {
                 let sound = targets.get(1).map(PathBuf::as_path);
                 let job = Job { source: &task.source, output: &targets[0], sound };
                 let make = if packed_by(&task.source).is_some() { import_clip } else { convert };
-                let prepared = make(&job, &task.recipe.settings, progress, notices)?;
+                let prepared = make(&job, &task.hashed.settings, progress, notices)?;
                 // Else the receipt, and the cache for everyone, would vouch for the wrong bytes.
                 ensure!(
-                    self.read(task).is_ok_and(|after| after.inputs == reading.inputs),
+                    self.read(task).is_ok_and(|after| after.inputs == source.inputs),
                     "it changed while it was being converted. Build again when it is whole"
                 );
                 [prepared.output].into_iter().chain(prepared.sound).collect()
@@ -209,22 +209,22 @@ impl<'a> Builder<'a> {
         for (index, (staged, name)) in outputs.into_iter().zip(&task.outputs).enumerate() {
             let hash = hash_file(staged.file()).context("cannot read the output back")?;
             if let Some(cache) = self.cache.filter(|_| !is_from_cache)
-                && let Err(error) = cache.store(&reading.inputs, index, staged.file(), hash)
+                && let Err(error) = cache.store(&source.inputs, index, staged.file(), hash)
             {
                 notices.warn(format!("the result is not in the cache: {error:#}"));
             }
             staged.publish()?;
-            let (manifest, inputs) = (self.plan.owner.clone(), reading.inputs.clone());
+            let (manifest, inputs) = (self.plan.owner.clone(), source.inputs.clone());
             Receipt { manifest, inputs, output: hash.to_string() }
                 .write(&self.plan.manifest.out_dir, name)?;
         }
         Ok(Made { is_from_cache, bytes })
     }
 
-    fn fetch(&self, reading: &Reading, targets: &[PathBuf]) -> Result<Option<Vec<Staged>>> {
+    fn fetch(&self, source: &HashedSource, targets: &[PathBuf]) -> Result<Option<Vec<Staged>>> {
         let Some(cache) = self.cache else { return Ok(None) };
         (targets.iter().enumerate())
-            .map(|(index, target)| cache.fetch(&reading.inputs, index, target, &reading.files))
+            .map(|(index, target)| cache.fetch(&source.inputs, index, target, &source.files))
             .collect()
     }
 }

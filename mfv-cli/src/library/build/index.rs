@@ -15,7 +15,10 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Plan, store};
+use super::{
+    plan::{Plan, hash_of_text},
+    store,
+};
 use crate::{
     library::{
         manifest::Manifest,
@@ -29,12 +32,7 @@ const LINES_BEFORE_HEADINGS: usize = 2;
 
 /// A clip's asset and source as `--only` names them, its source from the manifest's folder, and
 /// the number of its heading.
-type Row = (String, String, String, usize);
-
-pub(super) fn hash_of_text(text: &str) -> blake3::Hash {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(text.as_bytes()).finalize()
-}
+type IndexRow = (String, String, String, usize);
 
 fn key_of(name: &Path) -> String {
     downward(name).to_string_lossy().into_owned()
@@ -60,7 +58,7 @@ fn body_of(plan: &Plan, text_hash: blake3::Hash) -> Result<Vec<u8>> {
     for task in &plan.tasks {
         let source = task.source.strip_prefix(&plan.manifest.folder).unwrap_or(&task.source);
         let text = source.to_string_lossy().into_owned();
-        let row: Row = (key_of(&task.outputs[0]), key_of(source), text, task.heading);
+        let row: IndexRow = (key_of(&task.outputs[0]), key_of(source), text, task.heading);
         put(&mut body, &row)?;
     }
     Ok(body)
@@ -88,7 +86,8 @@ pub fn plan_only(path: &Path, names: &[PathBuf]) -> Option<Plan> {
     let mut rows = BTreeSet::new();
     for key in names.iter().map(|name| key_of(name)) {
         for at in memchr::memmem::find_iter(&body, &serde_json::to_vec(&key).ok()?) {
-            let row = serde_json::from_slice::<Row>(line(ends.partition_point(|&end| end < at))?);
+            let row =
+                serde_json::from_slice::<IndexRow>(line(ends.partition_point(|&end| end < at))?);
             rows.extend(row.ok().filter(|(asset, source, ..)| *asset == key || *source == key));
         }
     }

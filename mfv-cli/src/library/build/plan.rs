@@ -9,10 +9,10 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{digest::digest_of, index::hash_of_text};
+use super::digest::digest_of;
 use crate::{
     library::{
-        catalog::{Catalog, Clip, Fault},
+        catalog::{Catalog, EmptyGlob, Listing},
         manifest::{Manifest, OWN_KEYS},
         paths::{downward, way_between},
     },
@@ -42,13 +42,13 @@ pub struct Task {
     pub source: PathBuf,
     /// From `out_dir`: the asset, and then any sound.
     pub outputs: Vec<PathBuf>,
-    pub(super) recipe: Arc<Recipe>,
+    pub(super) hashed: Arc<HashedSettings>,
     /// Its place among the manifest's headings.
     pub(super) heading: usize,
     line: usize,
 }
 
-pub(super) struct Recipe {
+pub(super) struct HashedSettings {
     pub(super) settings: Settings,
     /// Equal for equal settings, however they were spelt and whichever preset held them.
     pub(super) digest: blake3::Hash,
@@ -75,7 +75,7 @@ impl Plan {
         }
         let defaults = options_of(&manifest.top, &OWN_KEYS, &manifest.folder, &mut presets)?;
         // Thousands of clips share a few sets of options, and each set takes a while to read.
-        let mut recipes: HashMap<Spelling, Arc<Recipe>> = HashMap::new();
+        let mut recipes: HashMap<Spelling, Arc<HashedSettings>> = HashMap::new();
         for (heading, (line, table)) in manifest.clips.iter().enumerate() {
             if let Some(stray) = table.get("out_dir") {
                 bail!("line {}: `out_dir` belongs above the first [[clip]]", stray.line);
@@ -88,12 +88,12 @@ impl Plan {
                 let settings = Settings::resolve(&own.over(defaults.clone()))
                     .with_context(|| format!("line {line}"))?;
                 let digest = digest_of(&settings);
-                recipes.insert(spelling.clone(), Arc::new(Recipe { settings, digest }));
+                recipes.insert(spelling.clone(), Arc::new(HashedSettings { settings, digest }));
             }
             let focus = sources.get(heading).map(PathBuf::as_path);
-            for Clip { source, outputs, line, .. } in catalog.add(*line, table, focus)? {
-                let recipe = recipes[&spelling].clone();
-                tasks.push(Task { source, outputs, recipe, heading, line });
+            for Listing { source, outputs, line, .. } in catalog.add(*line, table, focus)? {
+                let hashed = recipes[&spelling].clone();
+                tasks.push(Task { source, outputs, hashed, heading, line });
             }
         }
         ensure!(!manifest.clips.is_empty(), "there are no clips. Add a [[clip]] with a `source`");
@@ -150,7 +150,7 @@ impl Plan {
         &self,
         shard: Option<Shard>,
         names: &[PathBuf],
-    ) -> Result<(Vec<&Task>, Vec<&Fault>)> {
+    ) -> Result<(Vec<&Task>, Vec<&EmptyGlob>)> {
         let folder = &self.manifest.folder;
         let is_source =
             |source: &Path, name: &PathBuf| downward(source) == downward(&folder.join(name));
@@ -178,6 +178,11 @@ impl Plan {
                 .collect(),
         ))
     }
+}
+
+pub(super) fn hash_of_text(text: &str) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(text.as_bytes()).finalize()
 }
 
 /// Adds the files of any preset to `presets`.

@@ -55,7 +55,7 @@ impl Watcher {
 /// It changes with the settings, with any file of the source, and with the outputs.
 fn stamp(plan: &Plan, task: &Task) -> Hash {
     let mut hasher = Hasher::new();
-    hasher.update(task.recipe.digest.as_bytes());
+    hasher.update(task.hashed.digest.as_bytes());
     // A render farm delivers frames out of order, so for a while the folder is no sequence.
     let sources = files_of(&task.source).unwrap_or_else(|error| {
         hasher.update(error.to_string().as_bytes());

@@ -30,7 +30,7 @@ impl Recipe {
     pub const USUAL_ALPHA_SCALE: f64 = 0.5;
 }
 
-struct Arrangement {
+struct Placing {
     canvas: Size,
     color: Rect,
     mask: Option<Rect>,
@@ -88,7 +88,7 @@ fn arrange(
     shrink: f64,
     rate: FrameRate,
     settings: &Settings,
-) -> Arrangement {
+) -> Placing {
     let scaled = |scale: f64| {
         let side = |side: u32| ((f64::from(side) * scale * shrink).round() as u32).max(1);
         Size::new(side(content.width), side(content.height))
@@ -102,10 +102,11 @@ fn arrange(
         let side =
             |side: u32| side.next_multiple_of(if is_plain { 2 } else { MACROBLOCK }).max(MIN_SIDE);
         let canvas = Size::new(side(color.width.max(right)), side(color.height.max(bottom)));
-        Arrangement { canvas, color: color.into(), mask }
+        Placing { canvas, color: color.into(), mask }
     };
-    if recipe.store == AlphaMode::Opaque {
-        return place(None);
+    match recipe.store {
+        AlphaMode::Opaque => return place(None),
+        AlphaMode::Straight | AlphaMode::Premultiplied => {}
     }
     if is_plain {
         return place(Some((0, color.height + GAP)));
@@ -113,7 +114,7 @@ fn arrange(
     // H.264's deblocking smears neighbouring macroblocks into each other, so one that repeats
     // the mask's edge stands between it and the colour.
     let past = |side: u32| (side + GAP).next_multiple_of(MACROBLOCK) + MACROBLOCK;
-    let burden = |option: &Arrangement| {
+    let burden = |option: &Placing| {
         let canvas = option.canvas;
         let refuses = |limits: DecoderLimits| !limits.admit(canvas, rate);
         let classes = [Target::Desktop, Target::Mobile].map(|target| refuses(target.limits()));

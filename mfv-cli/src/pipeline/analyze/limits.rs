@@ -7,7 +7,9 @@ use super::{
     layout::{Recipe, plan_layout},
     survey::union,
 };
-use crate::{pipeline::normalize::Clip, report::Progress, settings::convert::Settings};
+use crate::{
+    media::Alpha, pipeline::normalize::Clip, report::Progress, settings::convert::Settings,
+};
 
 /// Where trimming might save the clip, frames are decoded only until one shows that it cannot.
 pub fn check_canvas(clip: &Clip, settings: &Settings, progress: &dyn Progress) -> Result<()> {
@@ -17,10 +19,10 @@ pub fn check_canvas(clip: &Clip, settings: &Settings, progress: &dyn Progress) -
         let recipe = Recipe { store, alpha_scale, rgb_scale: settings.rgb_scale };
         plan_layout(display, content, recipe, rate, settings)
     };
-    let Err(refusal) = plan(display.into(), clip.alpha()) else { return Ok(()) };
+    let Err(refusal) = plan(display.into(), clip.alpha().kept()) else { return Ok(()) };
     // Alpha may turn out to be solid, and then there is no mask.
     let fits_if_solid = plan(display.into(), AlphaMode::Opaque).is_ok();
-    if clip.alpha() == AlphaMode::Opaque || !settings.trims && !fits_if_solid {
+    if clip.alpha() == Alpha::Opaque || !settings.trims && !fits_if_solid {
         return Err(refusal);
     }
     progress.start("analyzing", clip.timeline().frame_count());
@@ -32,7 +34,7 @@ pub fn check_canvas(clip: &Clip, settings: &Settings, progress: &dyn Progress) -
         let visible = union(seen, visible);
         seen = Some(visible);
         let content = if settings.trims { visible } else { display.into() };
-        if plan(content, clip.alpha()).is_err() && !(fits_if_solid && frame.is_solid()) {
+        if plan(content, clip.alpha().kept()).is_err() && !(fits_if_solid && frame.is_solid()) {
             return Err(refusal);
         }
     }

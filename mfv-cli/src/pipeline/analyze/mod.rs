@@ -16,6 +16,7 @@ pub use sample::Sample;
 
 use self::{layout::plan_layout, survey::Survey};
 use crate::{
+    media::Alpha,
     pipeline::normalize::Clip,
     report::{Notices, Progress},
     settings::{
@@ -40,8 +41,8 @@ impl<'a> Analysis<'a> {
         progress: &dyn Progress,
         notices: &mut Notices,
     ) -> Result<Self> {
-        let (has_alpha, is_tuned) =
-            (clip.alpha() != AlphaMode::Opaque, settings.packing == Packing::Tuned);
+        let has_alpha = clip.alpha() != Alpha::Opaque;
+        let is_tuned = settings.packing == Packing::Tuned;
         let is_open =
             settings.trims || settings.store == Store::Auto || settings.alpha_scale.is_none();
         let needs_all = has_alpha && is_open || settings.rate.is_goal();
@@ -78,7 +79,7 @@ impl<'a> Analysis<'a> {
                 alpha_scale: 1.0,
                 rgb_scale: settings.rgb_scale,
             }],
-            Store::Keep => candidates(&[clip.alpha()], settings),
+            Store::Keep => candidates(&[clip.alpha().kept()], settings),
             Store::Straight => candidates(&[AlphaMode::Straight], settings),
             Store::Premultiplied => candidates(&[AlphaMode::Premultiplied], settings),
             Store::Auto if survey.has_emission(clip) => {
@@ -127,8 +128,9 @@ fn candidates(stores: &[AlphaMode], settings: &Settings) -> Vec<Recipe> {
     let all =
         scales.iter().flat_map(|&scale| stores.iter().map(move |&store| recipe(scale, store)));
     // Premultiplied colour that is sharper than its mask draws a dark rim around light shapes.
-    let has_rim = |recipe: &Recipe| {
-        recipe.store == AlphaMode::Premultiplied && recipe.alpha_scale < recipe.rgb_scale
+    let has_rim = |recipe: &Recipe| match recipe.store {
+        AlphaMode::Premultiplied => recipe.alpha_scale < recipe.rgb_scale,
+        AlphaMode::Straight | AlphaMode::Opaque => false,
     };
     all.filter(|recipe| stores.len() == 1 || !has_rim(recipe)).collect()
 }

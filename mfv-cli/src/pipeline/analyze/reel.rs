@@ -4,10 +4,10 @@ use std::{collections::BTreeMap, fs::File, io::Write, ops::Range};
 
 use anyhow::{Context, Result};
 use image::RgbaImage;
-use mfv_format::{AlphaMode, ReadAt, Rect};
+use mfv_format::{ReadAt, Rect};
 
 use crate::{
-    media::{Picture, Rgba16Image},
+    media::{Alpha, Picture, Rgba16Image},
     pipeline::normalize::{Clip, Frame, Frames},
 };
 
@@ -73,7 +73,7 @@ impl<'a> Reel<'a> {
 
     /// Of a frame from [`Self::compact`], which may have found it already.
     pub(super) fn visible_area(&self, frame: &Frame) -> Option<Rect> {
-        if self.is_compact || frame.alpha == AlphaMode::Opaque {
+        if self.is_compact || frame.alpha == Alpha::Opaque {
             Some(frame.placement()).filter(|area| area.size().area() > 0)
         } else {
             frame.visible_area()

@@ -1,10 +1,10 @@
 //! What the pixels say about a clip's alpha.
 
-use mfv_format::{AlphaMode, Rect, Size};
+use mfv_format::{Rect, Size};
 use multiversion::multiversion;
 
 use crate::{
-    media::{CLEAR, Row, SOLID, Transfer},
+    media::{Alpha, CLEAR, Row, SOLID, Transfer},
     pipeline::{
         normalize::{Channels, Clip, Frame},
         source::AlphaClaim,
@@ -51,7 +51,7 @@ impl Survey {
     /// `picture` is the part of the display that the source covers, and `visible` the part that
     /// this frame shows anything in.
     pub(super) fn add(&mut self, frame: &Frame, picture: Rect, visible: Option<Rect>) {
-        if frame.alpha == AlphaMode::Opaque {
+        if frame.alpha == Alpha::Opaque {
             return;
         }
         let (area, mut row) = (frame.placement(), Row::default());
@@ -73,7 +73,7 @@ impl Survey {
 
     /// Whether there is light above alpha, which only premultiplied storage keeps.
     pub(super) fn has_emission(&self, clip: &Clip) -> bool {
-        clip.alpha() == AlphaMode::Premultiplied && self.counts.emitting >= ENOUGH_PIXELS
+        clip.alpha() == Alpha::Premultiplied && self.counts.emitting >= ENOUGH_PIXELS
     }
 
     /// The part of the display that is worth storing.
@@ -98,7 +98,7 @@ impl Survey {
     pub(super) fn report(&self, clip: &Clip, settings: &Settings, notices: &mut Notices) {
         let Counts { visible, translucent, brighter, just_under, emitting, .. } = self.counts;
         let alpha = clip.alpha();
-        if alpha == AlphaMode::Opaque {
+        if alpha == Alpha::Opaque {
             return;
         }
         if self.is_solid() {
@@ -106,7 +106,7 @@ impl Survey {
                 .note("the alpha channel is solid in every frame, so the clip is stored opaque");
         }
         let has_evidence = translucent >= ENOUGH_PIXELS;
-        let is_premultiplied = alpha == AlphaMode::Premultiplied;
+        let is_premultiplied = alpha == Alpha::Premultiplied;
         // Renderers put emission above alpha on purpose.
         let may_emit = clip.source.facts.color.transfer == Transfer::Linear;
         if visible == 0 && !(is_premultiplied && emitting > 0) {

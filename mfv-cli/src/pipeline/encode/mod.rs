@@ -1,13 +1,15 @@
 //! The fifth stage: frames stream through the packer and x264 into an asset.
 
+mod record;
 mod x264;
 
 use std::{fs::File, sync::mpsc::sync_channel, thread};
 
 use anyhow::Result;
-use mfv_format::{Asset, Layout, Marker, Metadata, TimeBase, Timeline};
+use mfv_format::{Asset, Marker, Metadata, TimeBase, Timeline};
 use serde::Serialize;
 
+pub use record::{RECORD_KEY, record_of};
 pub use x264::key_frame_interval;
 
 use crate::{
@@ -24,9 +26,6 @@ use crate::{
 /// Frames waiting between two stages. Memory does not grow with the clip.
 const QUEUE: usize = 2;
 
-/// The metadata key under which an asset says how it was made.
-pub const RECORD_KEY: &str = "mfv";
-
 /// A whole asset in a temporary file that vanishes when closed.
 pub struct Encoded {
     pub file: File,
@@ -37,7 +36,7 @@ pub struct Encoded {
 /// `frames` is called on the thread that will decode them.
 pub fn encode<'a>(
     frames: impl FnOnce() -> Result<Frames<'a>> + Send,
-    layout: Layout,
+    packer: &Packer,
     timeline: Timeline,
     markers: &[Marker],
     settings: &Settings,
@@ -46,8 +45,8 @@ pub fn encode<'a>(
 ) -> Result<Encoded> {
     let mp4 = tempfile::tempfile().map_err(cannot_write_temporary)?;
     let mut file = tempfile::tempfile().map_err(cannot_write_temporary)?;
-    let time_base = stream_to_mp4(frames, layout, timeline, markers, settings, &mp4, progress)?;
-    let metadata = Metadata::new(layout, timeline, time_base, COLOR)?
+    let time_base = stream_to_mp4(frames, packer, timeline, markers, settings, &mp4, progress)?;
+    let metadata = Metadata::new(packer.layout, timeline, time_base, COLOR)?
         .with_markers(markers.to_vec())?
         .with_extension(RECORD_KEY, record)?;
     mfv_format::inject(&mp4, &metadata, &mut file).map_err(|error| match error.io_error() {
@@ -61,15 +60,16 @@ pub fn encode<'a>(
 /// others follow.
 fn stream_to_mp4<'a>(
     frames: impl FnOnce() -> Result<Frames<'a>> + Send,
-    layout: Layout,
+    packer: &Packer,
     timeline: Timeline,
     markers: &[Marker],
     settings: &Settings,
     mp4: &File,
     progress: &dyn Progress,
 ) -> Result<TimeBase> {
-    let mut encoder = Encoder::open(mp4.try_clone()?, &x264::config(layout, timeline, settings))?;
-    let (packer, time_base) = (Packer::new(layout, settings.packing), encoder.time_base()?);
+    let mut encoder =
+        Encoder::open(mp4.try_clone()?, &x264::config(packer.layout, timeline, settings))?;
+    let time_base = encoder.time_base()?;
     let interval = key_frame_interval(settings, timeline);
     let is_key = |frame: u32| {
         frame.is_multiple_of(interval) || markers.iter().any(|marker| marker.frame.0 == frame)
@@ -78,14 +78,21 @@ fn stream_to_mp4<'a>(
         let (to_packer, decoded) = sync_channel(QUEUE);
         let (to_encoder, packed) = sync_channel(QUEUE);
         thread::Builder::new().name("decode".into()).spawn_scoped(scope, move || {
-            let mut frames = frames().unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
-            frames.any(|frame| frame.is_err() | to_packer.send(frame).is_err())
+            let frames = frames().unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
+            for frame in frames {
+                let is_last = frame.is_err();
+                if to_packer.send(frame).is_err() || is_last {
+                    break;
+                }
+            }
         })?;
         thread::Builder::new().name("pack".into()).spawn_scoped(scope, move || {
-            let mut canvases = decoded
-                .into_iter()
-                .map(|frame| frame.map(|frame| (packer.pack(&frame), frame.repeats)));
-            canvases.any(|canvas| to_encoder.send(canvas).is_err())
+            for frame in decoded {
+                let canvas = frame.map(|frame| (packer.pack(&frame), frame.repeats));
+                if to_encoder.send(canvas).is_err() {
+                    break;
+                }
+            }
         })?;
         let mut next_frame = 0;
         for item in packed {

@@ -7,10 +7,9 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use mfv_format::AlphaMode;
 
 use crate::{
-    media::{CLEAR, Damage, Matrix, Picture, Plane, Row, SOLID, unit},
+    media::{Alpha, CLEAR, Damage, Matrix, Picture, Plane, Row, SOLID, unit},
     pipeline::source::{AlphaClaim, Source},
     report::{Notices, Progress},
 };
@@ -87,7 +86,7 @@ pub(super) fn settle(
         | AlphaClaim::Loose
         | AlphaClaim::Spare => {}
     }
-    let evidence = Evidence::of(source, is_lossy, look, progress)?;
+    let evidence = Clues::of(source, is_lossy, look, progress)?;
     let is_unused = match source.alpha_claim {
         AlphaClaim::Spare => !evidence.has_cover,
         AlphaClaim::Loose => !evidence.has_cover && evidence.has_picture,
@@ -95,14 +94,14 @@ pub(super) fn settle(
     };
     if is_unused {
         say("none", "since the fourth channel is 0 in every frame");
-        source.facts.alpha = AlphaMode::Opaque;
+        source.facts.alpha = Alpha::Opaque;
     } else if source.alpha_claim == AlphaClaim::LikelyWhiteMatte && !evidence.white.is_refuted {
         say("matted with white", "as Photoshop stores it");
         source.alpha_claim = AlphaClaim::WhiteMatte;
         return Ok(Some(Repair::RemoveWhite));
     } else if evidence.black.is_shown(is_lossy) {
         say("premultiplied", "since the colour fades with it in every frame");
-        source.facts.alpha = AlphaMode::Premultiplied;
+        source.facts.alpha = Alpha::Premultiplied;
         return Ok(is_lossy.then_some(Repair::HoldUnderAlpha));
     } else if evidence.white.is_shown(is_lossy) {
         say("matted with white", "since the colour fades to white with it in every frame");
@@ -163,7 +162,7 @@ impl Case {
 }
 
 #[derive(Default)]
-struct Evidence {
+struct Clues {
     black: Case,
     white: Case,
     /// Some pixel is not clear.
@@ -175,7 +174,7 @@ struct Evidence {
     first_color: Option<[f32; 3]>,
 }
 
-impl Evidence {
+impl Clues {
     /// Straight artwork ends this at the first frame that has a soft edge.
     fn of(source: &Source, is_lossy: bool, look: Look, progress: &dyn Progress) -> Result<Self> {
         let (mut evidence, mut pixels) = (Self::default(), 0);

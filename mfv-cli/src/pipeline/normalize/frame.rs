@@ -1,6 +1,6 @@
-use mfv_format::{AlphaMode, Rect};
+use mfv_format::Rect;
 
-use crate::media::{Picture, Row};
+use crate::media::{Alpha, Picture, Row};
 
 /// Equally long rows of red, green, blue and alpha.
 pub type Channels<'a> = [&'a mut [f32]; 4];
@@ -12,8 +12,8 @@ pub struct Frame {
     pub window: Rect,
     /// Where the window's corner is in the display.
     pub position: (u32, u32),
-    /// With [`AlphaMode::Opaque`], any alpha in the picture is ignored and the padding is black.
-    pub alpha: AlphaMode,
+    /// With [`Alpha::Opaque`], any alpha in the picture is ignored and the padding is black.
+    pub alpha: Alpha,
     /// How many frames of the asset show it.
     pub repeats: u32,
 }
@@ -48,7 +48,7 @@ impl Frame {
             row.channels.iter_mut().for_each(|channel| channel.fill(0.0));
         }
         let channels = row.channels.each_mut().map(|channel| &mut channel[start..start + width]);
-        if self.alpha == AlphaMode::Opaque {
+        if self.alpha == Alpha::Opaque {
             channels[3].fill(1.0);
         }
         channels

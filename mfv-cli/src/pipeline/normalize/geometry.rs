@@ -6,11 +6,11 @@ use fast_image_resize::{
     images::{Image, ImageRef},
 };
 use image::{DynamicImage, imageops, metadata::Orientation};
-use mfv_format::{AlphaMode, Rect, Size};
+use mfv_format::{Rect, Size};
 use num_rational::Ratio;
 
 use crate::{
-    media::{Fraction, Picture, Rgba16Image, check_size, upright_size},
+    media::{Alpha, Fraction, Picture, Rgba16Image, check_size, upright_size},
     pipeline::source::Facts,
     report::Notices,
     settings::convert::{CanvasSize, ClipOptions},
@@ -79,7 +79,7 @@ impl Geometry {
     }
 
     /// Returns a picture, and the part of it that goes to [`Self::placement`].
-    pub(super) fn apply(&self, mut picture: Picture, alpha: AlphaMode) -> Result<(Picture, Rect)> {
+    pub(super) fn apply(&self, mut picture: Picture, alpha: Alpha) -> Result<(Picture, Rect)> {
         if picture.size() != self.stored_size {
             picture = Picture::Rgba16(self.fit_to_first_size(picture, alpha)?);
         }
@@ -115,7 +115,7 @@ impl Geometry {
         Ok((Picture::Rgba16(resized), self.placement.size().into()))
     }
 
-    fn fit_to_first_size(&self, picture: Picture, alpha: AlphaMode) -> Result<Rgba16Image> {
+    fn fit_to_first_size(&self, picture: Picture, alpha: Alpha) -> Result<Rgba16Image> {
         // Broadcasts change the shape of their pixels along with the size.
         let (size, stretch) = (
             picture.size(),
@@ -140,10 +140,10 @@ fn centred_inside(shape: Size, canvas: Size) -> Rect {
     Rect::new((canvas.width - width) / 2, (canvas.height - height) / 2, width, height)
 }
 
-fn resize_options(alpha: AlphaMode) -> ResizeOptions {
+fn resize_options(alpha: Alpha) -> ResizeOptions {
     // Lanczos has a second, positive lobe, which would leave a faint ring of alpha around edges.
     let filter = ResizeAlg::Convolution(FilterType::CatmullRom);
-    ResizeOptions::new().resize_alg(filter).use_alpha(alpha == AlphaMode::Straight)
+    ResizeOptions::new().resize_alg(filter).use_alpha(alpha == Alpha::Straight)
 }
 
 fn resize(image: &Rgba16Image, size: Size, options: &ResizeOptions) -> Result<Rgba16Image> {

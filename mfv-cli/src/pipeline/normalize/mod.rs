@@ -10,7 +10,7 @@ mod tone;
 mod visible;
 
 use anyhow::Result;
-use mfv_format::{AlphaMode, Rect, Size, Timeline};
+use mfv_format::{Rect, Size, Timeline};
 
 pub use alpha::Look;
 pub use frame::{Channels, Frame};
@@ -19,6 +19,7 @@ pub use schedule::Schedule;
 
 use self::{alpha::Repair, deinterlace::Deinterlacer, geometry::Geometry, tone::ToneMap};
 use crate::{
+    media::Alpha,
     pipeline::source::Source,
     report::{Notices, Progress},
     settings::convert::ClipOptions,
@@ -78,7 +79,7 @@ impl Clip {
     }
 
     /// What the frames' colour means.
-    pub fn alpha(&self) -> AlphaMode {
+    pub fn alpha(&self) -> Alpha {
         self.source.facts.alpha
     }
 
@@ -107,7 +108,7 @@ impl Clip {
             .filter(|((picture, repeats), _)| picture.is_err() || *repeats > 0);
         let frames = shown.map(|((picture, repeats), index)| {
             let mut picture = picture?;
-            let is_premultiplied = self.alpha() == AlphaMode::Premultiplied;
+            let is_premultiplied = self.alpha() == Alpha::Premultiplied;
             if let Some(repair) = self.repair {
                 picture = repair.apply(&picture);
             }

@@ -1,11 +1,11 @@
 //! The part of a frame that can be seen.
 
 use image::{ImageBuffer, Pixel};
-use mfv_format::{AlphaMode, Rect};
+use mfv_format::Rect;
 use multiversion::multiversion;
 
 use super::{Channels, Frame};
-use crate::media::{CLEAR, Picture, Row, SOLID, join_bytes, join_words};
+use crate::media::{Alpha, CLEAR, Picture, Row, SOLID, join_bytes, join_words};
 
 impl Frame {
     /// The smallest part of the display that holds all that can be seen.
@@ -61,7 +61,7 @@ impl Frame {
         let (area, mut row) = (self.placement(), Row::default());
         let (mut columns, mut rows) = (vec![0.0; area.width as usize], None);
         // Premultiplied colour is light that shows even where alpha is 0.
-        let first_channel = if self.alpha == AlphaMode::Premultiplied { 0 } else { 3 };
+        let first_channel = if self.alpha == Alpha::Premultiplied { 0 } else { 3 };
         for y in 0..area.height {
             let channels = self.read(area, y, &mut row);
             for channel in &channels[first_channel..] {

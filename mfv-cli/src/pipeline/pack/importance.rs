@@ -42,7 +42,10 @@ pub(super) fn qp_offsets(luma: &Plane<u8>, layout: &Layout, seen: &Sensitivity) 
     // An error in alpha shows against one of black and white, for each pixel that the sample
     // covers, and a wide blotch is seen more than its area says.
     let pixels_per_sample = color.size().area() as f32 / mask.size().area() as f32;
-    let full_size = if layout.alpha_mode() == AlphaMode::Straight { 0.18 } else { 0.22 };
+    let full_size = match layout.alpha_mode() {
+        AlphaMode::Straight => 0.18,
+        AlphaMode::Premultiplied | AlphaMode::Opaque => 0.22,
+    };
     let weight = full_size * pixels_per_sample.powf(1.5);
     // The repeats of its edges are coded as the mask is, or deblocking would smear them into it.
     let around = |start: u32, length: u32, count: usize| {

@@ -14,7 +14,7 @@ use mfv_format::{Layout, Size};
 
 pub use canvas::COLOR;
 pub use grid::{Expander, Grid};
-pub use pixels::change_meaning;
+pub use pixels::premultiply;
 
 use self::{
     canvas::{Coding, put_plane, put_row},
@@ -27,7 +27,7 @@ use crate::{
 };
 
 pub struct Packer {
-    layout: Layout,
+    pub layout: Layout,
     packing: Packing,
     luma: Grid,
     chroma: Grid,
@@ -61,7 +61,7 @@ impl Packer {
         let (content, mut row) = (self.layout.content_rect(), Row::default());
         for y in 0..content.height {
             let mut channels = frame.read(content, y, &mut row);
-            pixels::change_meaning(&mut channels, frame.alpha, self.layout.alpha_mode());
+            pixels::to_stored(&mut channels, frame.alpha, self.layout.alpha_mode());
             pixels::to_ycbcr(&mut channels);
             visit(channels);
         }

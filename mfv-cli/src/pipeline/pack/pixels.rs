@@ -4,23 +4,36 @@ use mfv_format::AlphaMode;
 use multiversion::multiversion;
 
 use super::COLOR;
-use crate::{media::unit, pipeline::normalize::Channels};
+use crate::{
+    media::{Alpha, unit},
+    pipeline::normalize::Channels,
+};
+
+/// From what a source's colour means to what an asset stores.
+pub(super) fn to_stored(channels: &mut Channels, from: Alpha, to: AlphaMode) {
+    match to {
+        AlphaMode::Straight if from == Alpha::Premultiplied => unpremultiply(channels),
+        AlphaMode::Premultiplied if from == Alpha::Straight => premultiply(channels),
+        AlphaMode::Straight | AlphaMode::Premultiplied | AlphaMode::Opaque => {}
+    }
+}
 
 #[multiversion(targets("x86_64+avx2"))]
-pub fn change_meaning(channels: &mut Channels, from: AlphaMode, to: AlphaMode) {
+pub fn premultiply(channels: &mut Channels) {
     let [color @ .., alpha] = channels;
     for channel in color {
-        let pixels = channel.iter_mut().zip(alpha.iter());
-        match (from, to) {
-            (AlphaMode::Straight, AlphaMode::Premultiplied) => {
-                pixels.for_each(|(value, alpha)| *value *= alpha)
-            }
-            (AlphaMode::Premultiplied, AlphaMode::Straight) => {
-                pixels.for_each(|(value, alpha)| {
-                    *value = if *alpha > 0.0 { unit(*value / alpha) } else { 0.0 }
-                });
-            }
-            _ => {}
+        for (value, alpha) in channel.iter_mut().zip(alpha.iter()) {
+            *value *= alpha;
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn unpremultiply(channels: &mut Channels) {
+    let [color @ .., alpha] = channels;
+    for channel in color {
+        for (value, alpha) in channel.iter_mut().zip(alpha.iter()) {
+            *value = if *alpha > 0.0 { unit(*value / alpha) } else { 0.0 };
         }
     }
 }

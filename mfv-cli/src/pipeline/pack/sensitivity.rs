@@ -44,7 +44,10 @@ pub(super) struct Cells<'a> {
 impl<'a> Cells<'a> {
     pub(super) fn new(grid: &'a Grid, layout: &Layout) -> Self {
         let [over_black, alpha, alpha_squared] = from_fn(|_| grid.reducer());
-        let is_straight = layout.alpha_mode() == AlphaMode::Straight;
+        let is_straight = match layout.alpha_mode() {
+            AlphaMode::Straight => true,
+            AlphaMode::Premultiplied | AlphaMode::Opaque => false,
+        };
         let scratch = vec![0.0; layout.content_rect().width as usize];
         Self { is_straight, over_black, alpha, alpha_squared, scratch }
     }

@@ -46,7 +46,7 @@ pub(super) fn pack(packer: &Packer, frame: &Frame) -> Canvas {
                 sink_black(y);
                 luma.push(y, &mut canvas);
             }
-            _ => luma.push(y, &mut canvas),
+            AlphaMode::Opaque => luma.push(y, &mut canvas),
         }
         color[1].push(cb);
         color[2].push(cr);
@@ -59,7 +59,11 @@ pub(super) fn pack(packer: &Packer, frame: &Frame) -> Canvas {
     });
 
     let mut color = color.map(|reducer| reducer.finish());
-    if layout.alpha_mode() == AlphaMode::Straight {
+    let luma_is_unwritten = match layout.alpha_mode() {
+        AlphaMode::Straight => true,
+        AlphaMode::Premultiplied | AlphaMode::Opaque => false,
+    };
+    if luma_is_unwritten {
         fill(&weights.finish(), &mut color, DOUBT);
         let (mut around, mut row) =
             (packer.chroma.expander(|y, row| row.copy_from_slice(color[0].row(y))), 0);

@@ -6,6 +6,7 @@
 mod guard;
 mod kind;
 mod place;
+mod prepared;
 mod scratch;
 mod staged;
 mod wav;
@@ -13,6 +14,7 @@ mod wav;
 pub use guard::Guard;
 pub use kind::{Kind, TEMPLATE, is_damaged_asset};
 pub use place::{caseless, first_clash, is_same_file, resolve};
+pub use prepared::{Converted, Prepared};
 pub use scratch::{ScratchFolder, sweep};
 pub use staged::Staged;
-pub use wav::write_sound;
+pub use wav::stage_sound;

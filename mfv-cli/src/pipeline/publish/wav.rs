@@ -3,13 +3,14 @@
 use std::{
     fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
+    path::Path,
 };
 
 use anyhow::{Context, Result, ensure};
 use hound::{SampleFormat, WavSpec, WavWriter};
 use num_rational::Ratio;
 
-use super::Kind;
+use super::{Kind, Staged};
 use crate::{
     ffmpeg::{AudioDecoder, Demuxer},
     files::cannot_write,
@@ -21,8 +22,14 @@ use crate::{
 /// Timestamps this near to where the last chunk ended are rounded, not a gap.
 const LEEWAY_MILLISECONDS: i128 = 20;
 
+pub fn stage_sound(clip: &Clip, path: &Path, progress: &dyn Progress) -> Result<Staged> {
+    let sound = Staged::new(path, clip.source.files())?;
+    write_sound(clip, sound.file(), progress)?;
+    Ok(sound)
+}
+
 /// Silence stands wherever the picture has no sound.
-pub fn write_sound(clip: &Clip, file: &File, progress: &dyn Progress) -> Result<()> {
+fn write_sound(clip: &Clip, file: &File, progress: &dyn Progress) -> Result<()> {
     let no_sound = "there is no sound to save. Leave out --audio";
     let streams = clip.source.facts.streams.as_ref().context(no_sound)?;
     let mut decoder =

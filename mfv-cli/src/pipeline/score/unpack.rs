@@ -6,10 +6,10 @@ use multiversion::multiversion;
 
 use crate::{
     ffmpeg::RawFrame,
-    media::{Component, Row, VideoFrame, unit},
+    media::{Alpha, Component, Row, VideoFrame, unit},
     pipeline::{
         normalize::{Channels, Frame},
-        pack::{Expander, Grid, change_meaning},
+        pack::{Expander, Grid, premultiply},
     },
 };
 
@@ -70,12 +70,17 @@ impl Pair<'_> {
                         None => inside[3].fill(255.0),
                     }
                     to_rgba(*color, &mut inside);
-                    change_meaning(&mut inside, layout.alpha_mode(), AlphaMode::Premultiplied);
+                    match layout.alpha_mode() {
+                        AlphaMode::Straight => premultiply(&mut inside),
+                        AlphaMode::Premultiplied | AlphaMode::Opaque => {}
+                    }
                 }
                 None => inside.iter_mut().for_each(|channel| channel.fill(0.0)),
             }
             let mut wanted = self.source.read(area, y, &mut wanted);
-            change_meaning(&mut wanted, self.source.alpha, AlphaMode::Premultiplied);
+            if self.source.alpha == Alpha::Straight {
+                premultiply(&mut wanted);
+            }
             visit(&shown.channels.each_mut().map(|channel| &mut channel[..]), &wanted);
         }
     }

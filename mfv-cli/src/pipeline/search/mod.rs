@@ -1,18 +1,17 @@
-//! Finding the CRF that meets `--quality` or `--max-bytes`, measured on whole, finished assets.
+//! Finding what to store by trying: the layout on a few frames, and the CRF that meets `--quality`
+//! or `--max-bytes` on whole, finished assets.
 
 mod choice;
 mod trials;
 
 use anyhow::{Result, bail};
-use serde_json::json;
 
 pub use choice::{Choice, choose, first_crf};
 
 use crate::{
     pipeline::{
         analyze::Analysis,
-        encode::{Encoded, encode},
-        normalize::Reading,
+        encode::Encoded,
         score::{Tally, for_each_pair},
     },
     report::{Notices, Progress, counted},
@@ -59,19 +58,23 @@ struct Attempt {
     surplus: f64,
 }
 
+/// Packs and encodes the whole clip.
+type Encode<'a> = dyn Fn(&Choice, Rate) -> Result<Encoded> + 'a;
+
 /// Chooses what to store and encodes the whole clip, as often as the rate setting needs.
-pub fn encode_clip(
+pub fn search(
     analysis: &Analysis,
     settings: &Settings,
+    encode: &Encode,
     progress: &dyn Progress,
     notices: &mut Notices,
 ) -> Result<Encoded> {
-    let mut search = Search { analysis, settings, progress, encodes: 0 };
+    let mut search = Search { analysis, settings, encode, progress, encodes: 0 };
     let mut choice = choose(analysis, settings, first_crf(settings), progress)?;
     let encoded = match settings.rate {
         Rate::Quality(score) => search.reach(Goal::Score(score), &mut choice, notices)?,
         Rate::MaxBytes(bytes) => search.reach(Goal::Bytes(bytes), &mut choice, notices)?,
-        rate => search.encode(&choice, rate)?,
+        rate => encode(&choice, rate)?,
     };
     choice.report(settings, notices);
     Ok(encoded)
@@ -80,36 +83,15 @@ pub fn encode_clip(
 struct Search<'a> {
     analysis: &'a Analysis<'a>,
     settings: &'a Settings,
+    encode: &'a Encode<'a>,
     progress: &'a dyn Progress,
     encodes: usize,
 }
 
 impl Search<'_> {
-    fn encode(&mut self, choice: &Choice, rate: Rate) -> Result<Encoded> {
-        let (reel, settings) = (&self.analysis.reel, Settings { rate, ..self.settings.clone() });
-        let mut record = json!({
-            "version": env!("CARGO_PKG_VERSION"),
-            "crf": if let Rate::Crf(crf) = rate { crf.to_string().parse::<f64>().ok() } else { None },
-            "choices": choice.reasons,
-        });
-        if let Some(reading) = Reading::of(&reel.clip.source, &settings.clip) {
-            record["reading"] = json!(reading);
-        }
-        self.encodes += 1;
-        self.progress.start("encoding", reel.clip.timeline().frame_count());
-        encode(
-            || reel.frames(),
-            choice.layout,
-            reel.clip.timeline(),
-            &reel.clip.schedule.place(&settings.markers)?,
-            &settings,
-            &record,
-            self.progress,
-        )
-    }
-
     fn attempt(&mut self, goal: Goal, choice: &Choice, crf: f32) -> Result<Attempt> {
-        let encoded = self.encode(choice, Rate::Crf(crf))?;
+        self.encodes += 1;
+        let encoded = (self.encode)(choice, Rate::Crf(crf))?;
         let surplus = match goal {
             Goal::Bytes(most) => (most as f64 / encoded.bytes as f64).ln(),
             Goal::Score(least) => {
@@ -135,8 +117,9 @@ impl Search<'_> {
     }
 
     fn reach(&mut self, goal: Goal, choice: &mut Choice, notices: &mut Notices) -> Result<Encoded> {
-        let (mut crf, mut chosen_at, mut choices_left) =
-            (first_crf(self.settings), first_crf(self.settings), 2);
+        let mut crf = first_crf(self.settings);
+        let mut chosen_at = crf;
+        let mut choices_left = 2;
         let mut tried: Vec<(f32, f64)> = Vec::new();
         let mut best: Option<Attempt> = None;
         let last_surplus = loop {
@@ -150,19 +133,19 @@ impl Search<'_> {
                 Some(next) => crf = next,
                 // What is reported as reachable must not depend on the way that the search came.
                 None if best.is_none() && chosen_at != crf => {
-                    (*choice, chosen_at, tried) = (
-                        choose(self.analysis, self.settings, crf, self.progress)?,
-                        crf,
-                        Vec::new(),
-                    );
+                    *choice = choose(self.analysis, self.settings, crf, self.progress)?;
+                    chosen_at = crf;
+                    tried.clear();
                 }
                 None => break surplus,
             }
             if (crf - chosen_at).abs() > RECIPE_REACH && choices_left > 0 {
-                (chosen_at, choices_left) = (crf, choices_left - 1);
+                chosen_at = crf;
+                choices_left -= 1;
                 let again = choose(self.analysis, self.settings, crf, self.progress)?;
                 if again.layout != choice.layout {
-                    (tried, best) = (Vec::new(), None);
+                    tried.clear();
+                    best = None;
                 }
                 *choice = again;
             }
@@ -225,7 +208,7 @@ fn next_crf(goal: Goal, tried: &[(f32, f64)]) -> Option<f32> {
 mod tests {
     use super::*;
 
-    fn search(goal: Goal, surplus_at: impl Fn(f64) -> f64) -> Vec<(f32, f64)> {
+    fn tries(goal: Goal, surplus_at: impl Fn(f64) -> f64) -> Vec<(f32, f64)> {
         let mut tried = vec![(26.0, surplus_at(26.0))];
         while let Some(crf) = next_crf(goal, &tried) {
             tried.push((crf, surplus_at(crf.into())));
@@ -237,18 +220,18 @@ mod tests {
     fn a_curved_score_is_met_in_a_few_encodes_or_given_up_at_the_best_crf() {
         let score = |crf: f64| -10.0 * (2e-5 + 1e-4 * ((crf - 23.0) / 5.0).exp2()).log10();
         for wanted in [28.0, 33.0, 37.0, 41.0, 44.0] {
-            let tried = search(Goal::Score(wanted), |crf| score(crf) - wanted);
+            let tried = tries(Goal::Score(wanted), |crf| score(crf) - wanted);
             assert!(
                 tried.len() <= ENOUGH_ENCODES && tried[tried.len() - 1].1 >= 0.0,
                 "{wanted}: {tried:?}"
             );
         }
-        let tried = search(Goal::Score(48.0), |crf| score(crf) - 48.0);
+        let tried = tries(Goal::Score(48.0), |crf| score(crf) - 48.0);
         assert!(tried.len() <= 4 && tried[tried.len() - 1].0 == BEST_CRF, "{tried:?}");
     }
 
     #[test]
-    fn two_near_misses_in_the_wrong_order_do_not_end_the_search() {
+    fn two_near_misses_in_the_wrong_order_do_not_end_the_tries() {
         let tried = [(26.0, 2.96), (31.88, -0.006), (31.83, -0.029)];
         let next = next_crf(Goal::Score(38.5), &tried);
         assert!(next.is_some_and(|crf| (31.5..31.8).contains(&crf)), "{next:?}");
@@ -259,7 +242,7 @@ mod tests {
         for goal in [Goal::Score(35.0), Goal::Bytes(1000)] {
             for crossing in (1000..4500).map(|hundredths| f64::from(hundredths) / 100.0) {
                 let noise = |crf: f64| goal.tolerance() * (crf * 977.0).sin();
-                let tried = search(goal, |crf| goal.slope() * (crf - crossing) + noise(crf));
+                let tried = tries(goal, |crf| goal.slope() * (crf - crossing) + noise(crf));
                 let is_near =
                     |(_, surplus): &(f32, f64)| (0.0..=5.0 * goal.tolerance()).contains(surplus);
                 assert!(tried.len() <= 10 && tried.iter().any(is_near), "{tried:?}");

@@ -8,6 +8,7 @@ use crate::{
     pipeline::{
         analyze::{Analysis, Recipe},
         encode::{encode, key_frame_interval},
+        pack::Packer,
         score::{Tally, for_each_pair, linear_error, rim_error},
     },
     report::Progress,
@@ -52,7 +53,8 @@ pub(super) fn try_recipe(
         ..settings.clone()
     };
     progress.start("trying", 2 * timeline.frame_count());
-    let encoded = encode(|| sample.frames(reel), layout, timeline, &[], &trial, &(), progress)?;
+    let packer = Packer::new(layout, settings.packing);
+    let encoded = encode(|| sample.frames(reel), &packer, timeline, &[], &trial, &(), progress)?;
     let (mut gamma, mut linear, mut rim) = (Tally::default(), 0.0, 0.0);
     for_each_pair(
         (&encoded.file, &encoded.asset),

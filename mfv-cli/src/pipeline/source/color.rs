@@ -1,10 +1,10 @@
 //! What a source's values mean: its tags, the user's word, or a guess that is said aloud.
 
 use anyhow::{Result, bail};
-use mfv_format::{AlphaMode, Size};
+use mfv_format::Size;
 
 use crate::{
-    media::{ColorTags, Matrix, Primaries, Range, Transfer, YuvCoding},
+    media::{Alpha, ColorTags, Matrix, Primaries, Range, Transfer, YuvCoding},
     report::{Notices, name_of},
     settings::convert::SourceOptions,
 };
@@ -29,8 +29,8 @@ pub enum AlphaClaim {
 
 impl AlphaClaim {
     /// What the colour means until the pixels say otherwise, once any matte is removed.
-    pub fn mode(self) -> AlphaMode {
-        if self == Self::Premultiplied { AlphaMode::Premultiplied } else { AlphaMode::Straight }
+    pub fn meaning(self) -> Alpha {
+        if self == Self::Premultiplied { Alpha::Premultiplied } else { Alpha::Straight }
     }
 }
 

@@ -3,8 +3,10 @@
 mod animation;
 mod asset;
 mod color;
+mod format;
 mod png;
 mod profile;
+mod scrutiny;
 mod still;
 mod timing;
 mod video;
@@ -17,32 +19,23 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use image::metadata::Orientation;
-use mfv_format::{AlphaMode, ReadAt, Size, limits::MAX_FRAMES};
+use mfv_format::{ReadAt, Size, limits::MAX_FRAMES};
 
 pub use asset::{is_asset, top_level_boxes};
 pub use color::{AlphaClaim, SourceColor};
 pub use profile::Profile;
+pub use scrutiny::{Doubt, Scrutiny};
 pub use timing::{Timing, common_rates};
-pub use video::NeedsCloserLook;
 
 use self::profile::Profiles;
 use crate::{
     files::{find_frames, has_neighbour, is_lfs_pointer},
-    media::{Damage, Fraction, Picture, check_size},
+    media::{Alpha, Damage, Fraction, Picture, check_size},
     report::Notices,
     settings::convert::{SourceAlpha, SourceOptions},
 };
 
 pub type Pictures<'a> = Box<dyn Iterator<Item = Result<Picture>> + 'a>;
-
-/// How far a container's own account of its frames is believed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scrutiny {
-    /// Its packets are counted. Decoding fails with [`NeedsCloserLook`] if they misled.
-    Packets,
-    /// Every frame is decoded first.
-    Frames,
-}
 
 #[derive(Clone, Debug)]
 pub struct Facts {
@@ -54,13 +47,19 @@ pub struct Facts {
     pub orientation: Orientation,
     pub is_interlaced: bool,
     pub bit_depth: u32,
-    /// [`AlphaMode::Opaque`] when there is no alpha channel. See [`Source::alpha_claim`].
-    pub alpha: AlphaMode,
+    /// [`Alpha::Opaque`] when there is no alpha channel. See [`Source::alpha_claim`].
+    pub alpha: Alpha,
     pub color: SourceColor,
     pub timing: Timing,
     /// Why there are no frames after those in `timing`, unless the source simply ends.
     pub damage: Option<Damage>,
     pub streams: Option<Streams>,
+}
+
+impl Facts {
+    pub fn has_sound(&self) -> bool {
+        self.streams.as_ref().is_some_and(|streams| streams.audio.is_some())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -131,16 +130,16 @@ impl Source {
             return Err(facts.damage.unwrap_or_else(|| Damage::at(0, "it has no frames")).into());
         }
         check_size(facts.size)?;
-        match options.source_alpha.map(AlphaMode::from) {
-            Some(AlphaMode::Opaque) => facts.alpha = AlphaMode::Opaque,
-            Some(stated) if facts.alpha == AlphaMode::Opaque => {
+        match options.source_alpha.map(Alpha::from) {
+            Some(Alpha::Opaque) => facts.alpha = Alpha::Opaque,
+            Some(stated) if facts.alpha == Alpha::Opaque => {
                 notices.warn(format!("--source-alpha is {stated}, but there is no alpha channel"));
             }
             Some(stated) => facts.alpha = stated,
             None => {}
         }
         let alpha_claim = match options.source_alpha {
-            _ if facts.alpha == AlphaMode::Opaque => AlphaClaim::Settled,
+            _ if facts.alpha == Alpha::Opaque => AlphaClaim::Settled,
             Some(SourceAlpha::WhiteMatte) => AlphaClaim::WhiteMatte,
             Some(_) => AlphaClaim::Settled,
             None => claim,
@@ -160,6 +159,14 @@ impl Source {
 
     pub fn is_derived(&self) -> bool {
         matches!(self.reader, Reader::Derived(_))
+    }
+
+    /// Only a video has a container that can mislead.
+    pub fn doubt(&self) -> Doubt {
+        match &self.reader {
+            Reader::Video(video) => video.doubt.clone(),
+            _ => Doubt::default(),
+        }
     }
 
     /// The pictures of these frames, which must be among those in [`Facts::timing`].
@@ -206,7 +213,7 @@ fn open_file(
     if let Some(animation) = animation::Animation::open(path, options, notices)? {
         return Ok(animation.with_reader(Reader::Animation));
     }
-    let opened = if still::Format::of(path)?.is_some() {
+    let opened = if format::Format::of(path)?.is_some() {
         still::Images::open(vec![path.to_owned()], options, notices)?.with_reader(Reader::Images)
     } else {
         let video = video::Video::open(path, options, scrutiny, notices)?;

@@ -2,11 +2,14 @@
 
 mod portable;
 mod second_opinion;
+mod target;
 
 use std::{fs::File, io::Seek, sync::mpsc, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use mfv_format::{Asset, FrameIndex};
+
+pub use target::{check_target, missed_targets};
 
 use self::portable::PortableRun;
 use crate::{

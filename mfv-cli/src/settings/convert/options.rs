@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
-use mfv_format::{AlphaMode, Profile, Rect};
+use mfv_format::{Profile, Rect};
 
 use super::{
     Rate,
     values::{self, CanvasSize, MarkerAt, Scale},
 };
 use crate::{
-    media::{Fraction, Matrix, Primaries, Range, Transfer},
+    media::{Alpha, Fraction, Matrix, Primaries, Range, Transfer},
     settings::{
         numbers::{Moment, parse_bytes, parse_gop},
         target::Target,
@@ -138,7 +138,7 @@ pub enum SourceAlpha {
     None,
 }
 
-impl From<SourceAlpha> for AlphaMode {
+impl From<SourceAlpha> for Alpha {
     fn from(alpha: SourceAlpha) -> Self {
         match alpha {
             SourceAlpha::Straight | SourceAlpha::WhiteMatte => Self::Straight,

@@ -7,7 +7,7 @@ use num_rational::Ratio;
 use png::{BitDepth, BlendOp, DisposeOp, FrameControl, Reader};
 
 use super::{
-    Frames,
+    Patches,
     canvas::{Disposal, Patch},
 };
 use crate::{
@@ -47,7 +47,7 @@ impl Apng {
     }
 }
 
-impl Frames for Apng {
+impl Patches for Apng {
     fn size(&self) -> Size {
         Size::new(self.reader.info().width, self.reader.info().height)
     }

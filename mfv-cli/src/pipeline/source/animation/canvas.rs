@@ -23,13 +23,13 @@ pub(super) struct Patch {
     pub(super) disposal: Disposal,
 }
 
-pub(super) struct Canvas {
+pub(super) struct Screen {
     pixels: Rgba16Image,
     /// What to put where before the next patch.
     pending: Option<(Rgba16Image, u32, u32)>,
 }
 
-impl Canvas {
+impl Screen {
     pub(super) fn new(size: Size) -> Self {
         Self { pixels: Rgba16Image::new(size.width, size.height), pending: None }
     }

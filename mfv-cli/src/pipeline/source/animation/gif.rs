@@ -10,7 +10,7 @@ use mfv_format::{Size, limits::MAX_SIDE};
 use num_rational::Ratio;
 
 use super::{
-    Frames,
+    Patches,
     canvas::{Disposal, Patch},
 };
 use crate::media::{Damage, Fraction, Rgba16Image};
@@ -48,7 +48,7 @@ impl Gif {
     }
 }
 
-impl Frames for Gif {
+impl Patches for Gif {
     fn size(&self) -> Size {
         self.size
     }

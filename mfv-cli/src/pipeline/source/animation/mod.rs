@@ -12,18 +12,19 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use image::{ImageFormat, metadata::Orientation};
-use mfv_format::{AlphaMode, Size};
+use mfv_format::Size;
 use num_rational::Ratio;
 
-use self::canvas::{Canvas, Patch};
+use self::canvas::{Patch, Screen};
 use super::{
-    AlphaClaim, Facts, Opened, Pictures, SourceColor, Timing, check_frame_count, png,
+    AlphaClaim, Facts, Opened, Pictures, SourceColor, Timing, check_frame_count,
+    format::image_format,
+    png,
     profile::{Profiles, Space},
-    still::image_format,
     timing::Timestamps,
 };
 use crate::{
-    media::{ColorTags, Damage, Fraction, check_size},
+    media::{Alpha, ColorTags, Damage, Fraction, check_size},
     report::Notices,
     settings::convert::SourceOptions,
 };
@@ -32,7 +33,7 @@ use crate::{
 const TICKS_PER_SECOND: i128 = 720_720_000;
 
 /// One format's frames, read once from the start.
-trait Frames {
+trait Patches {
     fn size(&self) -> Size;
 
     /// Steps over a frame without decoding it, and returns how long it is shown.
@@ -47,7 +48,7 @@ trait Frames {
 }
 
 /// `None` unless the file is of an animated kind.
-fn read(path: &Path, format: ImageFormat, will_decode: bool) -> Result<Option<Box<dyn Frames>>> {
+fn read(path: &Path, format: ImageFormat, will_decode: bool) -> Result<Option<Box<dyn Patches>>> {
     Ok(match format {
         ImageFormat::Gif => Some(Box::new(gif::Gif::open(path, will_decode)?)),
         ImageFormat::Png => apng::Apng::open(path)?.map(|frames| Box::new(frames) as _),
@@ -102,7 +103,7 @@ impl Animation {
             is_interlaced: false,
             bit_depth: if is_png { apng::bit_depth(path)? } else { 8 },
             // Even opaque patches can leave part of the canvas clear.
-            alpha: AlphaMode::Straight,
+            alpha: Alpha::Straight,
             color: SourceColor::resolve(tags, None, options, notices),
             timing: timing(delays, format, notices),
             damage,
@@ -118,7 +119,7 @@ impl Animation {
     pub(super) fn pictures(&self, wanted: Range<usize>) -> Result<Pictures<'_>> {
         let mut frames =
             read(&self.path, self.format, true)?.ok_or_else(|| anyhow!("the file changed"))?;
-        let mut canvas = Canvas::new(frames.size());
+        let mut canvas = Screen::new(frames.size());
         Ok(Box::new((0..wanted.end).filter_map(move |frame| {
             match frames.decode().and_then(|patch| patch.ok_or_else(|| anyhow!("it is missing"))) {
                 Ok(patch) => {

@@ -13,7 +13,7 @@ use mfv_format::Size;
 use num_rational::Ratio;
 
 use super::{
-    Frames,
+    Patches,
     canvas::{Disposal, Patch},
 };
 use crate::media::{Fraction, check_size};
@@ -83,7 +83,7 @@ impl WebP {
     }
 }
 
-impl Frames for WebP {
+impl Patches for WebP {
     fn size(&self) -> Size {
         self.size
     }

@@ -5,7 +5,7 @@ use std::{io::Cursor, path::Path};
 use anyhow::Result;
 use image::ImageFormat;
 
-use super::format::{Header, damaged, image_header, image_picture, read, unsupported};
+use super::header::{Header, damaged, image_header, image_picture, read, unsupported};
 use crate::{
     media::Picture,
     pipeline::source::{AlphaClaim, profile::Space},

@@ -10,10 +10,10 @@ use dds::{
 use image::{Rgba32FImage, RgbaImage};
 use mfv_format::Size;
 
-use super::format::{Header, damaged, open, unsupported};
+use super::header::{Header, damaged, unsupported};
 use crate::{
     media::{Picture, Rgba16Image, Transfer, check_size},
-    pipeline::source::AlphaClaim,
+    pipeline::source::{AlphaClaim, format::open},
 };
 
 fn fault(error: DecodingError) -> anyhow::Error {

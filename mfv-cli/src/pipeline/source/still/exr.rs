@@ -13,10 +13,10 @@ use image::Rgba32FImage;
 use mfv_format::Size;
 use num_rational::Ratio;
 
-use super::format::{Header, damaged, open, unsupported};
+use super::header::{Header, damaged, unsupported};
 use crate::{
     media::{Picture, Primaries, Transfer, check_size},
-    pipeline::source::{AlphaClaim, profile::Space},
+    pipeline::source::{AlphaClaim, format::open, profile::Space},
 };
 
 /// What renderers and compositors call the finished picture.

@@ -10,7 +10,7 @@ use zune_jpeg::{
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
 };
 
-use super::format::{
+use super::header::{
     Header, damaged, ffmpeg_header, ffmpeg_picture, image_header, image_picture, read, unsupported,
 };
 use crate::{

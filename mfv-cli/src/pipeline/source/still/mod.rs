@@ -3,9 +3,10 @@
 mod bmp;
 mod dds;
 mod exr;
-mod format;
+mod header;
 mod jpeg;
 mod psd;
+mod read;
 mod tga;
 mod tiff;
 
@@ -16,14 +17,13 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use image::{DynamicImage, metadata::Orientation};
-use mfv_format::{AlphaMode, Size};
+use mfv_format::Size;
 use rayon::prelude::*;
 
-pub(super) use self::format::{Format, image_format};
-use self::format::{Header, Page};
+use self::header::{Header, Page};
 use super::{AlphaClaim, Opened, Pictures, Timing, check_frame_count, profile::Profiles};
 use crate::{
-    media::{Damage, Picture, upright_size},
+    media::{Alpha, Damage, Picture, upright_size},
     report::Notices,
     settings::convert::SourceOptions,
 };
@@ -51,7 +51,7 @@ impl Images {
         notices: &mut Notices,
     ) -> Result<Opened<Self>> {
         let pages = match &files[..] {
-            [only] => format::pages(only)?,
+            [only] => read::pages(only)?,
             _ => Vec::new(),
         };
         let count = files.len().max(pages.len());
@@ -77,8 +77,8 @@ impl Images {
                 };
                 images.check_belongs(frame, &header, &first)?;
                 // Optimisers strip the alpha channel from frames that happen to be solid.
-                if let Some(own) = header.alpha.filter(|_| facts.alpha == AlphaMode::Opaque) {
-                    (facts.alpha, claim) = (own.mode(), own);
+                if let Some(own) = header.alpha.filter(|_| facts.alpha == Alpha::Opaque) {
+                    (facts.alpha, claim) = (own.meaning(), own);
                 }
                 facts.bit_depth = facts.bit_depth.max(header.bit_depth);
                 orientations.push(header.orientation);
@@ -116,12 +116,12 @@ impl Images {
 
     fn header(&self, frame: usize, notices: &mut Notices) -> Result<Header> {
         let (file, page) = self.place_of(frame);
-        format::header(file, page, &self.options, notices).map_err(|error| self.blame(frame, error))
+        read::header(file, page, &self.options, notices).map_err(|error| self.blame(frame, error))
     }
 
     fn picture(&self, frame: usize) -> Result<Picture> {
         let (file, page) = self.place_of(frame);
-        let decoded = format::decode(file, page, &self.options);
+        let decoded = read::decode(file, page, &self.options);
         let mut picture = decoded.map_err(|error| self.blame(frame, error))?;
         if let Some(&orientation) = self.orientations.get(frame) {
             let mut image = match picture {

@@ -13,11 +13,12 @@ use image::Rgba;
 use mfv_format::Size;
 use tiff::decoder::{Decoder, Limits};
 
-use super::format::{Header, damaged, open, unsupported};
+use super::header::{Header, damaged, unsupported};
 use crate::{
     media::{Picture, Rgba16Image, check_size},
     pipeline::source::{
         AlphaClaim,
+        format::open,
         profile::{Inks, Space},
     },
 };

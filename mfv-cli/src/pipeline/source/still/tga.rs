@@ -6,8 +6,8 @@ use anyhow::Result;
 use image::ImageFormat;
 use mfv_format::ReadAt;
 
-use super::format::{Header, image_header, open};
-use crate::pipeline::source::AlphaClaim;
+use super::header::{Header, image_header};
+use crate::pipeline::source::{AlphaClaim, format::open};
 
 const DESCRIPTOR_AT: u64 = 17;
 const FOOTER_BYTES: usize = 26;

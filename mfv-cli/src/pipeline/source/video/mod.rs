@@ -12,42 +12,29 @@ mod scan;
 mod streams;
 
 use std::{
-    fmt,
     ops::Range,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Result, anyhow, bail, ensure};
 use image::metadata::Orientation;
-use mfv_format::{AlphaMode, Rect, Size};
+use mfv_format::{Rect, Size};
 use num_rational::Ratio;
 
 use self::scan::FrameTimes;
 use super::{
-    AlphaClaim, Facts, Opened, Pictures, Scrutiny, SourceColor, Streams,
+    AlphaClaim, Doubt, Facts, Opened, Pictures, Scrutiny, SourceColor, Streams,
     profile::{Profiles, Space},
 };
 use crate::{
     ffmpeg::{Decoder, Demuxer, Fault, RawFrame, VideoTrack},
-    media::{ColorTags, Damage, Picture, VideoFrame, VideoPicture, YuvCoding, check_size},
+    media::{Alpha, ColorTags, Damage, Picture, VideoFrame, VideoPicture, YuvCoding, check_size},
     report::Notices,
     settings::convert::{SourceAlpha, SourceOptions},
 };
 
 /// Codecs that have a fourth channel only if it is alpha. In other RGB it is often padding.
 const DECLARED_ALPHA: [&str; 7] = ["apng", "gif", "hap", "jpegxl", "png", "tiff", "webp"];
-
-/// The decoded frames are not what the packets promised: open again with [`Scrutiny::Frames`].
-#[derive(Debug)]
-pub struct NeedsCloserLook;
-
-impl fmt::Display for NeedsCloserLook {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the frames do not match the container's account of them")
-    }
-}
-
-impl std::error::Error for NeedsCloserLook {}
 
 fn refusal(frame: usize, fault: Fault) -> anyhow::Error {
     match fault {
@@ -65,9 +52,11 @@ struct Track {
     /// Packets before the first key frame, which cannot be decoded.
     leading_packets: usize,
     scrutiny: Scrutiny,
-    #[cfg(feature = "play")]
-    accelerator: Option<crate::ffmpeg::Accelerator>,
+    /// Set by the player, to decode on the graphics card.
+    open_decoder: Option<Box<OpenDecoder>>,
 }
+
+type OpenDecoder = dyn Fn(&Demuxer, usize) -> Result<Decoder> + Send + Sync;
 
 struct TrackReader {
     demuxer: Demuxer,
@@ -81,12 +70,9 @@ impl Track {
     fn reader(&self, is_threaded: bool) -> Result<TrackReader> {
         let mut demuxer = Demuxer::open(&self.path)?;
         demuxer.select(&[self.stream]);
-        let decoder = match self {
-            #[cfg(feature = "play")]
-            Self { accelerator: Some(accelerator), .. } => {
-                accelerator.decoder(&demuxer, self.stream)?
-            }
-            _ => Decoder::open(&demuxer, self.stream, self.decoder, is_threaded)?,
+        let decoder = match &self.open_decoder {
+            Some(open) => open(&demuxer, self.stream)?,
+            None => Decoder::open(&demuxer, self.stream, self.decoder, is_threaded)?,
         };
         Ok(TrackReader { demuxer, decoder, packets_to_skip: self.leading_packets, ahead: None })
     }
@@ -116,8 +102,9 @@ pub(super) struct Video {
     expected_times: Option<Vec<i64>>,
     /// A frame with alpha would be a surprise.
     is_taken_as_opaque: bool,
-    #[cfg(feature = "play")]
-    seeks: bool,
+    pub(super) doubt: Doubt,
+    /// Set by the player: a reader whose next frame is the one given, if a seek gets there.
+    seek: Option<fn(&Self, usize) -> Option<TrackReader>>,
 }
 
 impl Video {
@@ -163,8 +150,7 @@ impl Video {
             decoder,
             leading_packets,
             scrutiny,
-            #[cfg(feature = "play")]
-            accelerator: None,
+            open_decoder: None,
         };
         let color = track(header.index, hidden_alpha::decoder_for(&packets), packets.leading);
         let alpha =
@@ -244,7 +230,7 @@ impl Video {
             orientation: matrix.map_or(Ok(Orientation::NoTransforms), orientation_of)?,
             is_interlaced: first.first_field().is_some() || times.saw_interlace,
             bit_depth: first.bit_depth(),
-            alpha: if has_alpha { claim.mode() } else { AlphaMode::Opaque },
+            alpha: if has_alpha { claim.meaning() } else { Alpha::Opaque },
             color: SourceColor::resolve(tags, coding, options, notices),
             timing: times.timing(header, &scan.container, notices),
             damage: times.damage.clone(),
@@ -264,8 +250,8 @@ impl Video {
             frames: facts.timing.frames(),
             expected_times: times.into_expected(),
             is_taken_as_opaque: keeps_alpha && !has_alpha,
-            #[cfg(feature = "play")]
-            seeks: false,
+            doubt: Doubt::default(),
+            seek: None,
         };
         let profiles = Profiles::of_all(space, facts.color.transfer, options, notices)?;
         Ok(Opened { reader: video, facts, claim, profiles })
@@ -274,8 +260,7 @@ impl Video {
     pub(super) fn pictures(&self, wanted: Range<usize>) -> Result<Pictures<'_>> {
         // Threads read ahead, and would meet damage before the frames that precede it are out.
         let is_threaded = self.color.scrutiny == Scrutiny::Packets;
-        #[cfg(feature = "play")]
-        if let Some(mut color) = self.reader_at(wanted.start) {
+        if let Some(mut color) = self.seek.and_then(|seek| seek(self, wanted.start)) {
             return Ok(Box::new(
                 wanted.map(move |index| self.next_picture(index, &mut color, None)),
             ));
@@ -297,7 +282,7 @@ impl Video {
         let is_checked = self.color.scrutiny == Scrutiny::Frames;
         let next = |reader: &mut TrackReader| match reader.next() {
             Ok(Some(frame)) => Ok(frame),
-            _ if !is_checked => Err(anyhow::Error::new(NeedsCloserLook)),
+            _ if !is_checked => Err(self.doubt.raise()),
             Ok(None) => Err(Damage::at(index, "it is missing").into()),
             Err(fault) => Err(refusal(index, fault)),
         };
@@ -306,10 +291,9 @@ impl Video {
             let is_mistimed = (self.expected_times.as_ref())
                 .is_some_and(|times| Some(times[index]) != frame.timestamp());
             let has_more = index + 1 == self.frames && !matches!(color.next(), Ok(None));
-            ensure!(
-                !(is_mistimed || has_more || self.is_taken_as_opaque && frame.has_alpha()),
-                NeedsCloserLook
-            );
+            if is_mistimed || has_more || self.is_taken_as_opaque && frame.has_alpha() {
+                return Err(self.doubt.raise());
+            }
         }
         check_size(frame.size())?;
         let alpha = alpha.map(next).transpose()?;

@@ -1,11 +1,9 @@
 //! Reading a video for the player, which jumps about and may use the graphics card.
 
-use mfv_format::AlphaMode;
-
 use super::{TrackReader, Video};
 use crate::{
     ffmpeg::Accelerator,
-    media::as_f64,
+    media::{Alpha, as_f64},
     pipeline::source::{Reader, Scrutiny, Source},
 };
 
@@ -18,10 +16,11 @@ impl Source {
     /// Lets a video start from a key frame, where that is known to give the same pictures.
     pub fn allow_seeking(&mut self) {
         if let Reader::Video(video) = &mut self.reader {
-            video.seeks = video.alpha.is_none()
+            let is_exact = video.alpha.is_none()
                 && video.color.decoder.is_none()
                 && video.color.scrutiny == Scrutiny::Packets
                 && video.expected_times.is_some();
+            video.seek = is_exact.then_some(Video::reader_at);
         }
     }
 
@@ -29,7 +28,7 @@ impl Source {
     pub fn cheaper_to_decode(&self) -> usize {
         match &self.reader {
             Reader::Images(_) => 4,
-            Reader::Video(video) if video.seeks => SEEK_COST,
+            Reader::Video(video) if video.seek.is_some() => SEEK_COST,
             _ => usize::MAX,
         }
     }
@@ -39,12 +38,13 @@ impl Source {
         let Reader::Video(video) = &mut self.reader else {
             return Err("it does not read images".into());
         };
-        if self.facts.alpha != AlphaMode::Opaque {
+        if self.facts.alpha != Alpha::Opaque {
             return Err("it would lose the alpha".into());
         }
         let mut reason = "FFmpeg found no device".to_owned();
         for (name, accelerator) in Accelerator::all().filter_map(|(name, it)| Some((name, it?))) {
-            video.color.accelerator = Some(accelerator);
+            video.color.open_decoder =
+                Some(Box::new(move |demuxer, stream| accelerator.decoder(demuxer, stream)));
             let decodes = |mut reader: TrackReader| {
                 matches!(reader.next(), Ok(Some(_))) && reader.decoder.used_hardware
             };
@@ -53,15 +53,15 @@ impl Source {
             }
             reason = format!("{name} does not decode this {}", video.header.codec);
         }
-        video.color.accelerator = None;
+        video.color.open_decoder = None;
         Err(reason)
     }
 }
 
 impl Video {
     /// A reader whose next frame is exactly `frame`, if a seek gets there.
-    pub(super) fn reader_at(&self, frame: usize) -> Option<TrackReader> {
-        let times = self.expected_times.as_ref().filter(|_| self.seeks)?;
+    fn reader_at(&self, frame: usize) -> Option<TrackReader> {
+        let times = self.expected_times.as_ref()?;
         let goal = *times.get(frame)?;
         RUN_UPS.into_iter().filter(|&run_up| run_up < frame).find_map(|run_up| {
             let mut reader = self.color.reader(true).ok()?;

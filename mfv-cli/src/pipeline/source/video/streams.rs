@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{media::Damage, report::Notices};
 
-pub(super) struct Choice {
+pub(super) struct ChosenStream {
     /// Where it is in [`Scan::tracks`].
     pub(super) position: usize,
     /// The numbers of all the streams that are real video.
@@ -21,7 +21,7 @@ pub(super) fn choose(
     heif: &Heif,
     asked: Option<usize>,
     notices: &mut Notices,
-) -> Result<Choice> {
+) -> Result<ChosenStream> {
     let has_frames = |packets: &&TrackPackets| !packets.track.is_picture && packets.count() > 0;
     let moves = scan.tracks.iter().filter(has_frames).any(|packets| packets.count() > 1);
     // One picture beside a moving stream is a thumbnail; one photograph beside sound is a cover.
@@ -69,7 +69,7 @@ pub(super) fn choose(
     }
     let position = scan.tracks.iter().take_while(|packets| packets.track.index != index).count();
     let alpha_stream = alpha.filter(|_| all.first() == Some(&index));
-    Ok(Choice { position, all, alpha_stream })
+    Ok(ChosenStream { position, all, alpha_stream })
 }
 
 fn instead(scan: &Scan) -> &'static str {

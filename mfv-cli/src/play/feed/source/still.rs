@@ -1,12 +1,12 @@
 //! One frame of a source, in a form that the runtime's renderer takes.
 
 use anyhow::Result;
-use mfv_format::{AlphaMode, Color, ColorMatrix, ColorRange, Layout, Rect, Size};
+use mfv_format::{Color, ColorMatrix, ColorRange, Layout, Rect, Size};
 use mfv_runtime::gpu::PixelFormat;
 use rayon::prelude::*;
 
 use crate::{
-    media::{Component, Matrix, Picture, Range, Row, join_bytes},
+    media::{Alpha, Component, Matrix, Picture, Range, Row, join_bytes},
     pipeline::normalize::Frame,
 };
 
@@ -45,7 +45,7 @@ impl Still {
         let Picture::Video(video) = &frame.picture else { return None };
         let (raw, coding, size) = (&video.frame, video.coding?, layout.display_size());
         let siting = raw.chroma_is_centred().unwrap_or((coding.centres_chroma, true));
-        let is_plain = frame.alpha == AlphaMode::Opaque
+        let is_plain = frame.alpha == Alpha::Opaque
             && (raw.size(), frame.window, frame.position) == (size, Rect::from(size), (0, 0))
             && (raw.chroma_shifts(), siting) == ((1, 1), (false, true));
         let components = raw.components();
@@ -104,7 +104,7 @@ fn premultiplied(frame: &Frame, size: Size) -> Vec<u8> {
     let rows = pixels.par_chunks_mut(4 * size.width as usize).enumerate().with_min_len(32);
     rows.for_each_init(Row::default, |row, (y, pixels)| {
         let mut channels = frame.read(size.into(), y as u32, row);
-        if frame.alpha == AlphaMode::Straight {
+        if frame.alpha == Alpha::Straight {
             let [colors @ .., alpha] = &mut channels;
             for color in colors {
                 color.iter_mut().zip(&**alpha).for_each(|(value, alpha)| *value *= alpha);

@@ -16,7 +16,7 @@ use tiff::{
 
 use self::page::AsGrey;
 pub(super) use self::page::pages;
-use super::format::{Header, Page, damaged, ffmpeg_picture, unsupported};
+use super::header::{Header, Page, damaged, ffmpeg_picture, unsupported};
 use crate::{
     media::{Matrix, Picture, Range, Transfer, check_size},
     pipeline::source::{AlphaClaim, profile::Space},

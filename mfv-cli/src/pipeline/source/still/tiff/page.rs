@@ -14,7 +14,10 @@ use std::{
 use anyhow::Result;
 use mfv_format::ReadAt;
 
-use crate::pipeline::source::still::format::{Page, damaged, open};
+use crate::pipeline::source::{
+    format::open,
+    still::header::{Page, damaged},
+};
 
 const WIDTH: u64 = 256;
 const HEIGHT: u64 = 257;

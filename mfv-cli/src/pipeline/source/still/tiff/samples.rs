@@ -10,7 +10,7 @@ use crate::{
     pipeline::source::{
         profile::Inks,
         still::{
-            format::{damaged, unsupported},
+            header::{damaged, unsupported},
             jpeg::ycbcr_to_rgb,
         },
     },
