@@ -1,4 +1,4 @@
-use std::{fs::File, io, sync::Arc};
+use std::{io, sync::Arc};
 
 /// Bytes that can be read at any offset without a shared cursor.
 pub trait ReadAt {
@@ -24,7 +24,8 @@ impl ReadAt for [u8] {
     }
 }
 
-impl ReadAt for File {
+#[cfg(any(unix, windows))]
+impl ReadAt for std::fs::File {
     fn size(&self) -> io::Result<u64> {
         Ok(self.metadata()?.len())
     }

@@ -59,13 +59,24 @@ impl Input {
     /// May block, so only a worker calls it.
     pub(crate) fn open(&self) -> io::Result<Source> {
         Ok(match &self.0 {
-            Kind::Path(path) => Arc::new(File::open(path)?),
+            Kind::Path(path) => source_of(File::open(path)?.into())?,
             Kind::FileRange { file, offset, length } => {
-                Arc::new(Window::new(file.clone(), *offset, *length)?)
+                Arc::new(Window::new(source_of(file.clone())?, *offset, *length)?)
             }
             Kind::Ready { source, .. } => source.clone(),
         })
     }
+}
+
+#[cfg(any(unix, windows))]
+fn source_of(file: Arc<File>) -> io::Result<Source> {
+    Ok(file)
+}
+
+/// Only Unix and Windows can read a file at an offset.
+#[cfg(not(any(unix, windows)))]
+fn source_of(_: Arc<File>) -> io::Result<Source> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 macro_rules! from_path {

@@ -44,6 +44,15 @@ impl Signal {
         }
     }
 
+    pub(crate) fn is_raised(&self) -> bool {
+        *self.raised.lock()
+    }
+
+    /// In place of a wait, where there is no thread: returns whether the wait would have ended.
+    pub(crate) fn take(&self) -> bool {
+        std::mem::take(&mut *self.raised.lock())
+    }
+
     pub(crate) fn wait(&self) {
         let raised = self.changed.wait_while(self.raised.lock(), |raised| !*raised);
         *raised.unwrap_or_else(PoisonError::into_inner) = false;

@@ -109,7 +109,7 @@ fn ten_thousand_cycles_closing_in_every_state_leave_nothing() {
     println!("before: {before:?}, {resident_before} KiB resident");
     println!("after: {after:?}, {resident_after} KiB resident\nclosed in: {closed_in:?}");
 
-    // The keeper's lists may have grown. One byte lost in each cycle would be more than this.
+    // The supervisor's lists may have grown. One byte lost in each cycle would be more than this.
     assert!((after.heap_bytes - before.heap_bytes).abs() < 4096);
     assert_eq!(after, Held { heap_bytes: after.heap_bytes, ..before });
     // The allocator keeps some of what is freed. A picture lost in each cycle would be 135 MiB.

@@ -63,5 +63,5 @@ fn the_wait_ends_only_when_every_session_is_retired_and_its_thread_gone() {
     runtime.wait_for_retirement(common::PATIENCE).unwrap();
     assert_eq!(runtime.usage(), Usage::default());
     drop((output, runtime));
-    assert_eq!(ENDED.load(SeqCst), 2, "a worker and the keeper");
+    assert_eq!(ENDED.load(SeqCst), 2, "a worker and the supervisor");
 }

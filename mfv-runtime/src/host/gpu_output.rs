@@ -16,7 +16,8 @@ impl Runtime {
         options: PlayerOptions,
     ) -> (Player, GpuOutput<R>) {
         let backends = decode::backends(options.decoder, renderer.paired_decoders());
-        let (player, presenter) = self.player(renderer.device(blending), backends, options);
+        let device = renderer.device(blending, self.clock());
+        let (player, presenter) = self.player(device, backends, options);
         (player, GpuOutput { presenter, renderer: PhantomData })
     }
 }

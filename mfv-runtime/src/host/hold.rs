@@ -23,7 +23,7 @@ impl Hold {
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        self.session.release((self.clock)());
+        self.session.release(self.clock.now());
     }
 }
 

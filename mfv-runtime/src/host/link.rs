@@ -60,7 +60,7 @@ impl Link {
     }
 
     fn update_locked<T>(&self, core: &mut Core, act: impl FnOnce(&mut Core, Duration) -> T) -> T {
-        let now = (self.setup.clock)();
+        let now = self.setup.clock.now();
         self.gather(core, now);
         core.machine.tick(now);
         let result = act(core, now);
@@ -129,7 +129,7 @@ impl Link {
             self.news.clone(),
             shared.inbox.signal.clone(),
         );
-        // Those that may queue get their slots from the keeper, in order of arrival.
+        // Those that may queue get their slots from the supervisor, in order of arrival.
         if !setup.options.queue_when_over_budget
             && let Err(error) = session.claim_slot(false)
         {

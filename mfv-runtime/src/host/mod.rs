@@ -1,27 +1,28 @@
-//! What the host holds: handles that join the pure player to sessions, threads and real time.
+//! What the host holds: handles that join the pure player to sessions, and to the threads or the
+//! driver that do their work.
 
 mod cpu_output;
+mod driver;
 #[cfg(feature = "gpu")]
 mod gpu_output;
 #[cfg(feature = "gpu")]
 mod hold;
-mod keeper;
 mod link;
 mod player;
 mod presenter;
 mod runtime;
 mod scheduling;
 mod shared;
+mod supervisor;
 mod threads;
 mod watchdog;
 
 pub use cpu_output::{CpuOutput, Image};
+pub use driver::{Activity, Driver};
 #[cfg(feature = "gpu")]
 pub use gpu_output::{GpuImage, GpuOutput};
 #[cfg(feature = "gpu")]
 pub use hold::Hold;
-#[cfg(test)]
-pub(crate) use keeper::Keeper;
 pub use player::Player;
 pub(crate) use presenter::Presenter;
 #[cfg(test)]

@@ -9,7 +9,7 @@ use crate::{
     Error, Generation, Result,
     output::Bridge,
     player::{SessionId, Submission},
-    session::Session,
+    session::{Lease, Session},
 };
 
 /// How often a wait looks at fences and deadlines, which raise no signal.
@@ -19,6 +19,13 @@ pub(crate) struct Presenter {
     link: Arc<Link>,
     /// Each session and whether it is closed; kept only to spare an allocation a frame.
     sessions: Vec<(SessionId, Arc<Session>, bool)>,
+}
+
+/// The frame to submit, not yet written.
+pub(crate) struct Due {
+    session: Arc<Session>,
+    frame: Submission,
+    lease: Lease,
 }
 
 /// A frame in a spare texture, not yet published.
@@ -32,14 +39,17 @@ impl Presenter {
         Self { link, sessions: Vec::new() }
     }
 
+    /// Three steps, and the request may change between any two.
     pub(crate) fn render(&mut self) {
-        if let Some(written) = self.write() {
+        if let Some(due) = self.lease()
+            && let Some(written) = self.write(due)
+        {
             self.publish(written);
         }
     }
 
-    /// Unbinds closed sessions, returns leases, and writes the frame that is due.
-    pub(crate) fn write(&mut self) -> Option<Written> {
+    /// Unbinds closed sessions, returns leases, and takes the frame that is due.
+    pub(crate) fn lease(&mut self) -> Option<Due> {
         let health = self.link.setup.device.maintain();
         let current = self.link.update(|core, _| {
             if let (Err(error), Some(id)) = (health, core.machine.current_session()) {
@@ -49,52 +59,67 @@ impl Presenter {
             self.sessions.extend(all.map(|it| (it.id, it.session.clone(), it.is_closed)));
             core.machine.current_session()
         });
-        let mut written = None;
+        let mut due = None;
         for (id, session, is_closed) in self.sessions.drain(..) {
-            // Whoever else has the stage is making it or retiring it.
-            let Some(mut slot) = session.stage.try_lock() else { continue };
-            let Some(stage) = &mut *slot else { continue };
-            stage.return_leases();
+            // Whoever else has the textures is making them or retiring them.
+            let Some(mut slot) = session.textures.try_lock() else { continue };
+            let Some(textures) = &mut *slot else { continue };
+            textures.return_leases();
             if is_closed {
                 if !session.is_held() {
-                    stage.mark_last_use();
+                    textures.mark_last_use();
                 }
-            } else if let Err(error) = stage.check() {
+            } else if let Err(error) = textures.check() {
                 self.link.update(|core, _| core.machine.on_fault(id, error));
             } else if current == Some(id)
-                && stage.can_write()
+                && textures.can_write()
                 && let Some(lease) = session.lease()
             {
                 let frame =
                     Submission { session: id, generation: lease.generation, cue: lease.cue };
-                // What is written in place cannot be taken back, so the check comes first.
-                let in_place = stage.writes_in_place();
-                if in_place && !self.link.update(|core, now| core.machine.publish(frame, now)) {
-                    continue;
-                }
-                let _span = tracing::trace_span!("upload", frame = frame.cue.frame.0).entered();
-                let setup = &self.link.setup;
-                let began = (setup.clock)();
-                match stage.write(lease) {
-                    Ok(()) if in_place => {}
-                    Ok(()) => written = Some(Written { session: session.clone(), frame }),
-                    Err(error) => self.link.update(|core, _| core.machine.on_fault(id, error)),
-                }
-                let time = (setup.clock)().saturating_sub(began);
-                setup.statistics.lock().upload.record(time);
+                due = Some(Due { session: session.clone(), frame, lease });
             }
         }
-        written
+        due
+    }
+
+    /// Returns the frame if it went to a spare texture, and so is still to be published.
+    pub(crate) fn write(&mut self, Due { session, frame, lease }: Due) -> Option<Written> {
+        let mut slot = session.textures.try_lock()?;
+        // If it has been closed since the lease, its last use may be marked.
+        let textures = slot.as_mut().filter(|textures| textures.is_open())?;
+        // What is written in place cannot be taken back, so the check comes first.
+        let in_place = textures.writes_in_place();
+        if in_place && !self.count_as_submitted(frame) {
+            return None;
+        }
+        let _span = tracing::trace_span!("upload", frame = frame.cue.frame.0).entered();
+        let setup = &self.link.setup;
+        let began = setup.clock.now();
+        let result = textures.write(lease);
+        let time = setup.clock.now().saturating_sub(began);
+        setup.statistics.lock().upload.record(time);
+        if let Err(error) = result {
+            self.link.update(|core, _| core.machine.on_fault(frame.session, error));
+            return None;
+        }
+        drop(slot);
+        (!in_place).then_some(Written { session, frame })
     }
 
     /// Publishes the frame, unless the request has changed while it was being written.
     pub(crate) fn publish(&mut self, Written { session, frame }: Written) {
-        if self.link.update(|core, now| core.machine.publish(frame, now))
-            && let Some(mut slot) = session.stage.try_lock()
-            && let Some(stage) = &mut *slot
+        if self.count_as_submitted(frame)
+            && let Some(mut slot) = session.textures.try_lock()
+            && let Some(textures) = &mut *slot
         {
-            stage.publish();
+            textures.publish();
         }
+    }
+
+    /// Returns `false` if the frame no longer answers the request.
+    fn count_as_submitted(&self, frame: Submission) -> bool {
+        self.link.update(|core, now| core.machine.publish(frame, now))
     }
 
     /// Lets `look` at the bridge whose texture is published, with the frame and the version.
@@ -131,14 +156,14 @@ impl Presenter {
             let entry = core.sessions.iter().find(|entry| entry.id == shown.0.session)?;
             Some((entry.session.clone(), shown))
         })?;
-        let slot = session.stage.try_lock()?;
+        let slot = session.textures.try_lock()?;
         Some(look(slot.as_ref()?.bridge()?, &session, frame, version))
     }
 
     /// Renders until the seek has ended or `timeout` has passed.
     pub(crate) fn wait_for(&mut self, seek: Generation, timeout: Duration) -> Result<()> {
         let clock = self.link.setup.clock.clone();
-        let deadline = clock().saturating_add(timeout);
+        let deadline = clock.now().saturating_add(timeout);
         let result = |link: &Link| link.peek(|core| core.machine.seek_result(seek));
         loop {
             // Before rendering too, which could take a playing clip past the frame.
@@ -149,7 +174,10 @@ impl Presenter {
             if let Some(result) = result(&self.link) {
                 return result;
             }
-            let left = deadline.checked_sub(clock()).ok_or(Error::TimedOut)?;
+            if !clock.runs_by_itself() {
+                return Err(Error::TimedOut);
+            }
+            let left = deadline.checked_sub(clock.now()).ok_or(Error::TimedOut)?;
             self.link.news.wait_at_most(left.min(POLL_INTERVAL));
         }
     }

@@ -1,21 +1,21 @@
 use std::{
     fmt,
     sync::{Arc, atomic::Ordering::SeqCst},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use super::{
-    CpuOutput, Player, Presenter,
-    keeper::{Inbox, Keeper},
+    CpuOutput, Driver, Player, Presenter,
     link::Link,
     scheduling,
     shared::Shared,
+    supervisor::{Inbox, Supervisor},
     threads::Threads,
 };
 use crate::{
     Blending, Budget, Error, PlayerOptions, Result, Usage,
     budget::Ledger,
-    clock::Clock,
+    clock::{Clock, HostTime},
     decode::{self, Backend},
     output::{Device, cpu::CpuDevice},
     session::Setup,
@@ -29,16 +29,60 @@ use crate::{
 pub struct Runtime(Arc<Shared>);
 
 impl Runtime {
-    /// Starts the runtime's thread.
+    /// Starts the runtime's thread. Where there are no threads it fails: see [`Self::polled`].
     pub fn new(budget: Budget) -> Result<Self> {
-        let epoch = Instant::now();
-        let (runtime, keeper) = Self::with_clock(budget, Arc::new(move || epoch.elapsed()));
-        let keep = || {
+        let (runtime, supervisor) = Self::with_clock(budget, Clock::System);
+        let supervise = || {
             scheduling::never_preempt_the_host();
-            keeper.run();
+            supervisor.run();
         };
-        runtime.0.keeper.start("mfv-keeper", keep).map_err(|cause| Error::Thread(cause.into()))?;
+        runtime
+            .0
+            .supervisor
+            .start("mfv-supervisor", supervise)
+            .map_err(|cause| Error::Thread(cause.into()))?;
         Ok(runtime)
+    }
+
+    /// A runtime with no thread and no clock of its own, for WebAssembly or for a host that wants
+    /// every run to be the same. The host gives the [`Driver`] the time, and it does the work.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// use mfv_runtime::{Blending, Budget, DecoderChoice, Input, PlayerOptions, Runtime, State};
+    ///
+    /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/numbered/side-mask.mfv");
+    /// # let bytes = std::fs::read(path).unwrap();
+    /// # if cfg!(not(feature = "software")) { return Ok(()) }
+    /// # let mut shown = std::collections::BTreeSet::new();
+    /// # let mut draw = |image: &mfv_runtime::Image| shown.insert(image.frame());
+    /// let (runtime, mut driver) = Runtime::polled(Budget::default());
+    /// let mut options = PlayerOptions::default();
+    /// options.decoder = DecoderChoice::Portable;
+    /// let (player, mut output) = runtime.cpu_player(Blending::Gamma, options);
+    /// player.open(Input::shared_bytes(bytes))?;
+    /// player.play();
+    /// let mut now = Duration::ZERO;
+    /// while !matches!(player.state(), State::Ended | State::Faulted) {
+    ///     driver.poll(now);
+    ///     if let Some(image) = output.render() {
+    ///         draw(&image);
+    ///     }
+    ///     now += Duration::from_millis(16);
+    /// }
+    /// # assert_eq!(shown.len(), 20);
+    /// # Ok::<(), mfv_runtime::Error>(())
+    /// ```
+    ///
+    /// The runtime never waits: an output's `wait_for` and [`Self::wait_for_retirement`] look once,
+    /// and fail with [`Error::TimedOut`] if they would have to. Files are read and decoders are
+    /// called inside the driver's calls, and a system's decoder may wait there or use threads of its
+    /// own. With bytes as the input and the portable decoder, nothing is asked of the system.
+    pub fn polled(budget: Budget) -> (Self, Driver) {
+        let time = HostTime::default();
+        let (runtime, supervisor) = Self::with_clock(budget, Clock::Host(time.clone()));
+        (runtime, Driver::new(time, supervisor))
     }
 
     /// An idle player, and the output that unpacks its frames on the CPU.
@@ -58,9 +102,10 @@ impl Runtime {
     ///
     /// After this, dropping the last of an idle runtime also waits for its own thread to end.
     pub fn wait_for_retirement(&self, timeout: Duration) -> Result<()> {
-        let began = Instant::now();
+        let clock = &self.0.clock;
+        let deadline = clock.now().saturating_add(timeout);
         while self.usage().sessions > 0 || !self.0.inbox.workers.have_returned() {
-            if began.elapsed() >= timeout {
+            if !clock.runs_by_itself() || clock.now() >= deadline {
                 return Err(Error::TimedOut);
             }
             std::thread::sleep(Duration::from_millis(1));
@@ -70,14 +115,25 @@ impl Runtime {
         Ok(())
     }
 
-    pub(crate) fn with_clock(budget: Budget, clock: Clock) -> (Self, Keeper) {
+    pub(crate) fn with_clock(budget: Budget, clock: Clock) -> (Self, Supervisor) {
         let inbox = Arc::<Inbox>::default();
-        let keeper = Keeper::new(inbox.clone(), clock.clone());
+        let supervisor = Supervisor::new(inbox.clone(), clock.clone());
         let (ledger, has_waited) = (Ledger::new(budget), false.into());
         (
-            Self(Arc::new(Shared { ledger, inbox, clock, keeper: Threads::default(), has_waited })),
-            keeper,
+            Self(Arc::new(Shared {
+                ledger,
+                inbox,
+                clock,
+                supervisor: Threads::default(),
+                has_waited,
+            })),
+            supervisor,
         )
+    }
+
+    #[cfg(feature = "gpu")]
+    pub(super) fn clock(&self) -> &Clock {
+        &self.0.clock
     }
 
     /// `backends` are tried in order: those paired with the device, then those that give planes.

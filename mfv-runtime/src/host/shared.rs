@@ -1,6 +1,6 @@
 use std::sync::{Arc, atomic::AtomicBool};
 
-use super::{keeper::Inbox, threads::Threads};
+use super::{supervisor::Inbox, threads::Threads};
 use crate::{budget::Ledger, clock::Clock};
 
 /// What a runtime's clones and all its players have in common.
@@ -8,7 +8,7 @@ pub(super) struct Shared {
     pub(super) ledger: Arc<Ledger>,
     pub(super) inbox: Arc<Inbox>,
     pub(super) clock: Clock,
-    pub(super) keeper: Threads,
+    pub(super) supervisor: Threads,
     /// Whether the host has shown that it would rather wait than leave a thread behind.
     pub(super) has_waited: AtomicBool,
 }
@@ -17,7 +17,7 @@ impl Drop for Shared {
     fn drop(&mut self) {
         self.inbox.dismiss();
         if *self.has_waited.get_mut() && self.ledger.in_use().sessions == 0 {
-            self.keeper.join_all();
+            self.supervisor.join_all();
         }
     }
 }

@@ -60,7 +60,7 @@ pub(crate) trait Device: Send + Sync {
 /// One session's textures.
 ///
 /// It is called on the render thread, and must not wait for the device. It is dropped on the
-/// keeper's thread, after the fence from `mark_last_use` has passed.
+/// supervisor's thread, after the fence from `mark_last_use` has passed.
 pub(crate) trait Bridge: Any + Send {
     /// Whether frames go straight to the texture that the host sees, in the order of its queue.
     /// Otherwise they go to a spare, and `publish` swaps the two.
@@ -83,7 +83,7 @@ pub(crate) trait Bridge: Any + Send {
     fn publish(&mut self) {}
 
     /// A fence behind everything that the host and the bridge have done with the textures. It is
-    /// called once: on the keeper's thread if nothing was written or rendering has stopped.
+    /// called once: on the supervisor's thread if nothing was written or rendering has stopped.
     fn mark_last_use(&mut self) -> Box<dyn Fence>;
 }
 

@@ -8,7 +8,8 @@ use crate::{
     decode::{Backend, portable::Portable},
 };
 
-/// Decodes on the calling thread, as a session would. For `mfv` alone: it may change in any release.
+/// Reads an asset's packed pictures with the portable decoder, on the calling thread and with no
+/// player. It feeds the decoder as a session does, so a tool can check what players will be given.
 pub struct PortableReader<'a> {
     asset: &'a Asset,
     source: &'a dyn ReadAt,

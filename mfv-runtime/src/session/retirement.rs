@@ -10,7 +10,7 @@ use crate::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Retirement {
-    /// It is open or held, or its worker has not left. Each change wakes the keeper.
+    /// It is open or held, or its worker has not left. Each change wakes the supervisor.
     NotYet,
     /// It waits for the render thread or a fence, which must be polled.
     Polling,
@@ -22,10 +22,10 @@ impl Session {
     pub(crate) fn close(&self, now: Duration) {
         let mut mailbox = self.mailbox.lock();
         mailbox.closed_at = Some(now);
-        // A worker that is at work will see this by itself, and tell the keeper as it leaves.
-        let is_workers_turn = mailbox.progress > 0 && !mailbox.worker_left;
+        // A worker that is at work will see this by itself, and tell the supervisor as it leaves.
+        let is_workers_turn = mailbox.has_worker();
         drop(mailbox);
-        if is_workers_turn { &self.wake_worker } else { &self.wake_keeper }.raise();
+        if is_workers_turn { &self.wake_worker } else { &self.wake_supervisor }.raise();
     }
 
     pub(crate) fn is_closed(&self) -> bool {
@@ -36,7 +36,7 @@ impl Session {
         self.mailbox.lock().holds > 0
     }
 
-    /// Call it with the stage locked, and before the last use is marked.
+    /// Call it with the textures locked, and before the last use is marked.
     #[cfg(feature = "gpu")]
     pub(crate) fn hold(&self) {
         self.mailbox.lock().holds += 1;
@@ -49,16 +49,14 @@ impl Session {
         let Some(closed_at) = &mut mailbox.closed_at else { return };
         *closed_at = now;
         drop(mailbox);
-        self.wake_keeper.raise();
+        self.wake_supervisor.raise();
     }
 
     /// Notes that the worker and its decoder are gone, or never were.
     pub(crate) fn leave(&self, fault: Option<Error>) {
-        let mut mailbox = self.mailbox.lock();
-        (mailbox.fault, mailbox.worker_left, mailbox.resting) = (fault, true, true);
-        drop(mailbox);
+        self.mailbox.lock().note_worker_left(fault);
         self.wake_host.raise();
-        self.wake_keeper.raise();
+        self.wake_supervisor.raise();
     }
 
     /// Frees the textures and returns the quota, once the worker has left, the leases are back and
@@ -66,34 +64,31 @@ impl Session {
     pub(crate) fn try_retire(&self, now: Duration) -> Retirement {
         let closed_at = {
             let mailbox = self.mailbox.lock();
-            mailbox.closed_at.filter(|_| mailbox.worker_left)
+            mailbox.closed_at.filter(|_| mailbox.has_worker_left())
         };
         let Some(closed_at) = closed_at else { return Retirement::NotYet };
-        let Some(mut slot) = self.stage.try_lock() else { return Retirement::Polling };
+        let Some(mut slot) = self.textures.try_lock() else { return Retirement::Polling };
         if self.is_held() {
             return Retirement::NotYet;
         }
-        if let Some(stage) = &mut *slot {
+        if let Some(textures) = &mut *slot {
             let rendering_stopped = now.saturating_sub(closed_at) >= self.render_grace;
-            if rendering_stopped || !stage.was_written() {
-                stage.mark_last_use();
+            if rendering_stopped || !textures.was_written() {
+                textures.mark_last_use();
             }
-            stage.return_leases();
-            let fence_passed = stage.is_unused();
-            if !fence_passed || self.mailbox.lock().shelf.leased > 0 {
+            textures.return_leases();
+            let fence_passed = textures.is_unused();
+            if !fence_passed || self.mailbox.lock().frames.has_leases_out() {
                 return Retirement::Polling;
             }
         }
         let _span = tracing::debug_span!("retire").entered();
-        let stage = slot.take();
+        let textures = slot.take();
         drop(slot);
-        let shelf = std::mem::take(&mut self.mailbox.lock().shelf);
+        let frames = std::mem::take(&mut self.mailbox.lock().frames);
         // A graphics library's panic must not end the thread that all sessions need.
-        let _ = catch_unwind(AssertUnwindSafe(|| drop((stage, shelf))));
-        let mut mailbox = self.mailbox.lock();
-        mailbox.quota.give_back_all();
-        mailbox.retired = true;
-        drop(mailbox);
+        let _ = catch_unwind(AssertUnwindSafe(|| drop((textures, frames))));
+        self.mailbox.lock().retire();
         self.wake_host.raise();
         Retirement::Done
     }

@@ -1,4 +1,4 @@
-//! The session's thread: opens the clip, picks a decoder, and keeps the shelf stocked.
+//! A session's worker: opens the clip, picks a decoder, and keeps decoded frames ready.
 
 use std::{
     any::Any,
@@ -11,9 +11,9 @@ use std::{
 use mfv_format::{Asset, FrameIndex, ReadAt};
 
 use super::{
-    Session, Setup, Stage,
+    Session, Setup, Textures,
     feeder::{Failure, Fed, Feeder},
-    shelf::Goal,
+    frames::Goal,
 };
 use crate::{
     DecoderChoice, DecoderReport, Error, Fallback, Input, Memory, Result, Usage,
@@ -130,7 +130,7 @@ impl Worker {
             Err(Failure::Lost) => self.note_loss(),
         }
         // The pictures may have died with their decoder.
-        session.mailbox.lock().shelf.clear();
+        session.mailbox.lock().frames.clear();
         self.feeder = None;
         Ok(Pace::Now)
     }
@@ -160,17 +160,14 @@ impl Worker {
         };
         let encoded_pixels = asset.metadata().layout().encoded_size().area();
         let waiter = setup.options.queue_when_over_budget.then_some(&session.wake_worker);
-        if !session.claim(Usage { sessions: 0, encoded_pixels, memory }, waiter)? {
+        let usage = Usage { sessions: 0, encoded_pixels, memory };
+        if !session.mailbox.lock().claim(usage, waiter)? {
             return Ok(session.rest());
         }
         self.admitted = true;
-        let stage = Stage::new(setup.device.bridge(asset)?, asset.clone());
-        *session.stage.lock() = Some(stage);
-        let mut mailbox = session.mailbox.lock();
-        (mailbox.shelf.leases, mailbox.shelf.reorder_depth) = (leases.into(), reorder_depth.into());
-        mailbox.loaded = Some(asset.clone());
-        mailbox.progress += 1;
-        drop(mailbox);
+        let textures = Textures::new(setup.device.bridge(asset)?, asset.clone());
+        *session.textures.lock() = Some(textures);
+        session.mailbox.lock().note_loaded(asset.clone());
         session.wake_host.raise();
         Ok(Pace::Now)
     }
@@ -180,13 +177,11 @@ impl Worker {
         setup.options.leases.unwrap_or(setup.device.leases()).get().into()
     }
 
-    /// Keeps the shelf within what a decoder can spare.
+    /// Keeps the decoded frames within what a decoder can spare.
     fn share_out(&mut self, pictures: u64, asset: &Asset) {
-        let shelf = &mut self.job.session.mailbox.lock().shelf;
-        shelf.leases = pictures.min(self.leases().into()).max(shelf.leased);
-        let left = pictures.saturating_sub(shelf.leases);
-        shelf.reorder_depth = left.min(asset.samples().reorder_depth().into());
-        self.most_cached = left - shelf.reorder_depth;
+        let reorder_depth = asset.samples().reorder_depth().into();
+        let frames = &mut self.job.session.mailbox.lock().frames;
+        self.most_cached = frames.share_out(pictures, self.leases().into(), reorder_depth);
     }
 
     fn open_decoder(&mut self, asset: &Asset) -> Result<Pace> {
@@ -198,7 +193,7 @@ impl Worker {
             Ok(decoder) => {
                 self.feeder = Some(Feeder::new(decoder, asset));
                 self.share_out(backend.most_pictures(), asset);
-                self.job.session.mailbox.lock().decoder = Some(DecoderReport {
+                self.job.session.mailbox.lock().note_decoder(DecoderReport {
                     name: backend.name(),
                     is_hardware: backend.is_hardware(),
                     requested: self.job.setup.options.decoder != DecoderChoice::Auto,
@@ -226,7 +221,7 @@ impl Worker {
         let decoder = self.job.setup.backends[self.passed_over.len()].name();
         tracing::warn!(decoder, reason, "a decoder was passed over");
         let fallback = Fallback { decoder, reason };
-        self.job.session.mailbox.lock().fallbacks.push(fallback.clone());
+        self.job.session.mailbox.lock().note_fallback(fallback.clone());
         self.passed_over.push(fallback);
         self.losses = 0;
     }
@@ -238,11 +233,10 @@ impl Worker {
         let cache = two_gops.min(self.job.setup.options.reverse_cache_bytes / picture_bytes);
 
         let mailbox = &mut *self.job.session.mailbox.lock();
-        let cache = if mailbox.shelf.is_going_backward() { cache.min(self.most_cached) } else { 0 };
-        if mailbox.quota.held().memory.reverse_cache != cache * picture_bytes {
-            mailbox.shelf.set_cache(mailbox.quota.resize_cache(cache, picture_bytes));
-        }
-        let goal = mailbox.shelf.next_goal(self.goal, asset.samples());
+        let cache =
+            if mailbox.frames.is_going_backward() { cache.min(self.most_cached) } else { 0 };
+        mailbox.resize_cache(cache, picture_bytes);
+        let goal = mailbox.frames.next_goal(self.goal, asset.samples());
         self.goal = goal.or(self.goal);
         Some(goal?.cue.frame)
     }
@@ -255,12 +249,12 @@ impl Worker {
     ) -> std::result::Result<Pace, Failure> {
         let Job { session, setup, .. } = &self.job;
         let Some(feeder) = &mut self.feeder else { return Ok(Pace::Now) };
-        let began = (setup.clock)();
+        let began = setup.clock.now();
         let fed = tracing::trace_span!("decode", goal = goal.0).in_scope(|| {
             feeder
-                .step(goal, asset, source, |frame| session.mailbox.lock().shelf.is_due_soon(frame))
+                .step(goal, asset, source, |frame| session.mailbox.lock().frames.is_due_soon(frame))
         })?;
-        self.decoding += (setup.clock)().saturating_sub(began);
+        self.decoding += setup.clock.now().saturating_sub(began);
         match fed {
             Fed::Nothing => return Ok(Pace::Soon),
             Fed::Sent | Fed::Searched => {}
@@ -271,27 +265,27 @@ impl Worker {
                 if picture.frame == goal {
                     (self.goal, self.losses) = (None, 0);
                 }
-                self.shelve(picture)?;
+                self.keep(picture)?;
             }
         }
         self.job.session.note_progress();
         Ok(Pace::Now)
     }
 
-    fn shelve(&self, mut picture: Picture) -> std::result::Result<(), Failure> {
+    fn keep(&self, mut picture: Picture) -> std::result::Result<(), Failure> {
         let (Job { session, setup, .. }, surface) = (&self.job, &*picture.surface);
         if let Err(format) = surface.planes()
             && (surface.is_lent() || !setup.device.can_read(surface))
         {
             return Err(Failure::Unsupported(format!("the output cannot read {format}")));
         }
-        if !session.mailbox.lock().shelf.has_use_for(picture.frame) {
+        if !session.mailbox.lock().frames.has_use_for(picture.frame) {
             return Ok(());
         }
         if let (true, Ok(planes)) = (surface.is_lent(), surface.planes()) {
             picture.surface = planes.to_surface(surface.size());
         }
-        session.mailbox.lock().shelf.put(picture);
+        session.mailbox.lock().frames.put(picture);
         session.wake_host.raise();
         Ok(())
     }
@@ -301,22 +295,20 @@ impl Session {
     /// Frees what the host discarded. Returns `false` once the session is closed.
     fn begin_step(&self) -> bool {
         let mut mailbox = self.mailbox.lock();
-        mailbox.progress += u64::from(std::mem::take(&mut mailbox.resting));
-        let (discarded, is_open) =
-            (std::mem::take(&mut mailbox.shelf.discarded), mailbox.closed_at.is_none());
+        mailbox.note_awake();
+        let discarded = mailbox.frames.take_discarded();
+        let is_open = mailbox.closed_at.is_none();
         drop(mailbox);
         drop(discarded);
         is_open
     }
 
     fn note_progress(&self) {
-        self.mailbox.lock().progress += 1;
+        self.mailbox.lock().note_progress();
     }
 
     fn rest(&self) -> Pace {
-        let mut mailbox = self.mailbox.lock();
-        mailbox.resting = mailbox.shelf.discarded.is_empty();
-        if mailbox.resting { Pace::WhenWoken } else { Pace::Now }
+        if self.mailbox.lock().try_rest() { Pace::WhenWoken } else { Pace::Now }
     }
 }
 

@@ -1,13 +1,7 @@
-//! The whole runtime on one thread, in virtual time. Workers and the keeper take a step when a test
-//! lets them, and a sleeping one only if it has been woken.
+//! The whole runtime on one thread, in virtual time. It is a polled runtime, whose workers and
+//! supervisor a test may also step one at a time.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::SeqCst},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use super::{
     fake_decoder::Quirks,
@@ -16,10 +10,8 @@ use super::{
     world::World,
 };
 use crate::{
-    Budget, Event, Player, PlayerOptions, Runtime,
-    decode::Backend,
-    host::{Keeper, Presenter},
-    session::{Pace, Worker},
+    Activity, Budget, Driver, Event, Player, PlayerOptions, Runtime, decode::Backend,
+    host::Presenter,
 };
 
 /// One tick of a 60 Hz game.
@@ -27,11 +19,8 @@ pub(crate) const TICK: Duration = Duration::from_nanos(16_666_667);
 
 pub(crate) struct Rig {
     pub(crate) runtime: Runtime,
+    pub(crate) driver: Driver,
     pub(crate) world: World,
-    pub(crate) workers: Vec<(Worker, Pace)>,
-    keeper: Keeper,
-    keeper_is_polling: bool,
-    nanoseconds: Arc<AtomicU64>,
 }
 
 pub(crate) struct Seat {
@@ -41,12 +30,8 @@ pub(crate) struct Seat {
 
 impl Rig {
     pub(crate) fn new(budget: Budget) -> Self {
-        let nanoseconds = Arc::<AtomicU64>::default();
-        let time = nanoseconds.clone();
-        let clock = Arc::new(move || Duration::from_nanos(time.load(SeqCst)));
-        let (runtime, keeper) = Runtime::with_clock(budget, clock);
-        let (world, workers) = Default::default();
-        Self { runtime, world, workers, keeper, keeper_is_polling: false, nanoseconds }
+        let (runtime, driver) = Runtime::polled(budget);
+        Self { runtime, driver, world: World::default() }
     }
 
     /// A rig whose one player is paused on the first frame of `clip`, with no event waiting.
@@ -74,54 +59,32 @@ impl Rig {
     }
 
     pub(crate) fn now(&self) -> Duration {
-        Duration::from_nanos(self.nanoseconds.load(SeqCst))
+        self.driver.time().get()
     }
 
     pub(crate) fn pass(&self, time: Duration) {
-        self.nanoseconds.fetch_add(time.as_nanos() as u64, SeqCst);
+        self.driver.time().advance_to(self.now() + time);
     }
 
-    /// Returns whether it was woken.
-    pub(crate) fn step_keeper(&mut self) -> bool {
-        let was_woken = self.keeper.signal().take();
-        if was_woken || self.keeper_is_polling {
-            let launch = |job| self.workers.push((Worker::new(job), Pace::Now));
-            self.keeper_is_polling = self.keeper.sweep(launch);
+    /// Does nothing if there is no such worker.
+    pub(crate) fn step_worker(&mut self, index: usize) {
+        if index < self.driver.worker_count() {
+            self.driver.step_worker(index);
         }
-        was_woken
     }
 
-    /// Returns `None` if the worker is asleep, or there is none.
-    pub(crate) fn step_worker(&mut self, index: usize) -> Option<Pace> {
-        let (worker, pace) = self.workers.get_mut(index)?;
-        if *pace == Pace::WhenWoken && !worker.signal().take() {
-            return None;
-        }
-        let next = worker.step();
-        *pace = next;
-        if next == Pace::Never {
-            self.workers.remove(index);
-        }
-        Some(next)
-    }
-
-    /// Runs the other threads until they have nothing to do, or their decoders stay busy.
+    /// Steps until there is nothing to do, or the decoders stay busy.
     pub(crate) fn settle(&mut self) {
-        let mut patience = 4;
+        const PATIENCE: u32 = 4;
+        let mut waits = 0;
         for _ in 0..100_000 {
-            let (mut worked, mut waited) = (self.step_keeper(), false);
-            for index in (0..self.workers.len()).rev() {
-                match self.step_worker(index) {
-                    Some(Pace::Soon) => waited = true,
-                    pace => worked |= pace.is_some(),
-                }
-            }
-            patience = if worked { 4 } else { patience - 1 };
-            if !worked && (!waited || patience == 0) {
-                return;
+            match self.driver.step(self.now()) {
+                Activity::Working => waits = 0,
+                Activity::Waiting if waits + 1 < PATIENCE => waits += 1,
+                Activity::Waiting | Activity::Idle => return,
             }
         }
-        panic!("a thread never comes to rest");
+        panic!("the driver never comes to rest");
     }
 
     /// One tick of a game whose decoder and GPU keep up.

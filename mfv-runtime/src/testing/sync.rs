@@ -7,7 +7,6 @@ use std::{
     cell::Cell,
     io,
     ops::{Deref, DerefMut},
-    sync::atomic::{AtomicBool, Ordering::SeqCst},
     thread::JoinHandle,
     time::Duration,
 };
@@ -81,19 +80,16 @@ impl<T> DerefMut for Guard<'_, T> {
 pub(crate) struct Signal {
     model: Option<(model::Mutex<bool>, model::Condvar)>,
     real: real::Signal,
-    raised: AtomicBool,
 }
 
 impl Default for Signal {
     fn default() -> Self {
-        let (real, raised) = Default::default();
-        Self { model: EXPLORING.get().then(Default::default), real, raised }
+        Self { model: EXPLORING.get().then(Default::default), real: real::Signal::default() }
     }
 }
 
 impl Signal {
     pub(crate) fn raise(&self) {
-        self.raised.store(true, SeqCst);
         let Some((raised, changed)) = &self.model else { return self.real.raise() };
         *raised.lock().unwrap_or_else(|it| it.into_inner()) = true;
         changed.notify_one();
@@ -111,9 +107,12 @@ impl Signal {
         *raised.lock().unwrap() = false;
     }
 
-    /// For a thread that is only simulated: whether its wait would have ended.
+    pub(crate) fn is_raised(&self) -> bool {
+        self.real.is_raised()
+    }
+
     pub(crate) fn take(&self) -> bool {
-        self.raised.swap(false, SeqCst)
+        self.real.take()
     }
 }
 

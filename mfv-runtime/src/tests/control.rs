@@ -31,7 +31,7 @@ fn seek_120_then_240_never_publishes_120() {
         for _ in 0..steps {
             rig.step_worker(0);
         }
-        let written = seat.presenter.write();
+        let written = seat.presenter.lease().and_then(|due| seat.presenter.write(due));
         assert!(written.is_some() || steps < 59, "the last round must reach the final check");
         let second = seat.player.seek(FrameIndex(240));
         written.into_iter().for_each(|written| seat.presenter.publish(written));
@@ -50,7 +50,7 @@ fn seek_120_then_240_never_publishes_120() {
 fn the_worker_abandons_a_seek_that_was_replaced() {
     let (mut rig, mut seat) = Rig::showing("25-p");
     seat.player.seek(FrameIndex(79));
-    (0..5).for_each(|_| _ = rig.step_worker(0));
+    (0..5).for_each(|_| rig.step_worker(0));
     let sent = rig.world.books().samples_sent;
     seat.player.seek(FrameIndex(200));
     assert_eq!(rig.show(&mut seat), Some(200));
@@ -146,7 +146,7 @@ fn preparing_can_be_cancelled_at_every_step() {
     for steps in 0..12 {
         let (mut rig, mut seat) = opening("25-b");
         for _ in 0..steps {
-            rig.step_keeper();
+            rig.driver.step_supervisor();
             rig.step_worker(0);
             seat.player.state();
         }
@@ -228,7 +228,7 @@ fn a_player_from_the_pool_has_nothing_of_its_last_use() {
     let old_seek = seat.player.seek(FrameIndex(0));
     seat.player.seek(FrameIndex(9));
     rig.settle();
-    let written = seat.presenter.write().unwrap();
+    let written = seat.presenter.lease().and_then(|due| seat.presenter.write(due)).unwrap();
     seat.player.reset();
     seat.player.open(input("side-mask")).unwrap();
     seat.presenter.publish(written);

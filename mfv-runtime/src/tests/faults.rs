@@ -83,7 +83,7 @@ fn a_lost_decoder_comes_back_on_the_same_frame() {
 fn a_decoder_that_is_lost_again_and_again_is_passed_over() {
     let (mut rig, seat) = Rig::showing("25-p");
     seat.player.seek(FrameIndex(99));
-    while !rig.workers.is_empty() {
+    while rig.driver.worker_count() > 0 {
         rig.world.books().mishap = Some(Mishap::Lost);
         rig.step_worker(0);
     }

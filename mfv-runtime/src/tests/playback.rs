@@ -243,7 +243,7 @@ fn a_running_timeline_does_not_starve_a_slow_seek() {
     let mut seen = Vec::new();
     for frame in 100..200 {
         seat.player.follow(FrameIndex(frame));
-        (0..3).for_each(|_| _ = rig.step_worker(0));
+        (0..3).for_each(|_| rig.step_worker(0));
         seen.push(seat.render().unwrap().number);
         rig.world.run_gpu(0);
     }

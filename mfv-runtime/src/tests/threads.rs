@@ -1,10 +1,10 @@
-//! `shuttle` interleaves the real game, render, worker and keeper threads at every lock.
+//! `shuttle` interleaves the real game, render, worker and supervisor threads at every lock.
 //! A lost wake-up shows as a deadlock, or as a schedule that never ends.
 
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
+        atomic::{AtomicBool, Ordering::SeqCst},
     },
     time::Duration,
 };
@@ -17,6 +17,7 @@ use shuttle::{
 
 use crate::{
     Budget, Event, Player, PlayerOptions, Runtime, State, Usage,
+    clock::{Clock, HostTime},
     sync::explore,
     testing::{
         fake_decoder::Quirks,
@@ -31,7 +32,7 @@ const SCHEDULES: usize = 500;
 struct Game {
     runtime: Runtime,
     world: World,
-    milliseconds: Arc<AtomicU64>,
+    time: HostTime,
     over: Arc<AtomicBool>,
     render_threads: Vec<thread::JoinHandle<Vec<Drawn>>>,
 }
@@ -60,11 +61,15 @@ impl Game {
         player
     }
 
+    fn pass(&self, time: Duration) {
+        self.time.advance_to(self.time.get() + time);
+    }
+
     /// Stops rendering, waits for retirement, and returns all that was drawn.
-    fn finish(self) -> Vec<Drawn> {
+    fn finish(mut self) -> Vec<Drawn> {
         self.over.store(true, SeqCst);
-        let seen = self.render_threads.into_iter().flat_map(|it| it.join().unwrap()).collect();
-        self.milliseconds.fetch_add(1000, SeqCst);
+        let seen = self.render_threads.drain(..).flat_map(|it| it.join().unwrap()).collect();
+        self.pass(Duration::from_millis(1000));
         until(|| self.runtime.usage() == Usage::default());
         self.world.assert_all_freed();
         seen
@@ -84,14 +89,13 @@ fn dawdle() {
 
 fn check(sessions: u32, play: fn(Game)) {
     let test = move || {
-        let milliseconds = Arc::<AtomicU64>::default();
-        let time = milliseconds.clone();
-        let clock = Arc::new(move || Duration::from_millis(time.load(SeqCst)));
-        let (runtime, keeper) =
+        let time = HostTime::default();
+        let clock = Clock::Host(time.clone());
+        let (runtime, supervisor) =
             Runtime::with_clock(Budget { sessions, ..Budget::default() }, clock);
-        thread::spawn(|| keeper.run());
+        thread::spawn(|| supervisor.run());
         let (world, over, render_threads) = Default::default();
-        play(Game { runtime, world, milliseconds, over, render_threads });
+        play(Game { runtime, world, time, over, render_threads });
     };
     explore(RandomScheduler::new_from_seed(1, SCHEDULES), test);
     explore(PctScheduler::new_from_seed(2, 3, SCHEDULES), test);
@@ -130,7 +134,7 @@ fn closing_at_any_moment_retires_safely_and_play_opens_again() {
         assert_eq!(player.frame(), None);
         player.play();
         until(|| player.state() == State::Playing);
-        game.milliseconds.fetch_add(40, SeqCst);
+        game.pass(Duration::from_millis(40));
         dawdle();
         drop(player);
         game.finish();
@@ -159,7 +163,7 @@ fn a_queued_clip_takes_over_from_a_decoder_that_was_lost() {
         player.queue(input("25-p-2"));
         player.play();
         until(|| {
-            game.milliseconds.fetch_add(5, SeqCst);
+            game.pass(Duration::from_millis(5));
             player.state() == State::Ended
         });
         assert_eq!(player.frame(), Some(FrameIndex(1)));

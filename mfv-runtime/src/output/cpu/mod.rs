@@ -56,7 +56,7 @@ impl Bridge for CpuBridge {
     }
 
     fn write(&mut self, surface: &dyn Surface, plan: &SamplingPlan) -> Result<Box<dyn Fence>> {
-        let planes = surface.planes().expect("the worker shelves only what the device can read");
+        let planes = surface.planes().expect("the worker keeps only what the device can read");
         let rgba = Arc::make_mut(&mut self.spare).as_mut_slice();
         self.unpacker.unpack(plan, planes, rgba, self.spare_content);
         self.spare_content = plan.content_rect();

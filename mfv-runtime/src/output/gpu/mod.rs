@@ -21,7 +21,7 @@ pub use pixel_format::PixelFormat;
 #[cfg(feature = "wgpu")]
 pub use self::wgpu::*;
 use super::{Blending, Bridge, Device};
-use crate::decode::Backend;
+use crate::{clock::Clock, decode::Backend};
 
 /// How many sets of plane textures a clip cycles through: how many frames the GPU may be behind.
 const RING: usize = 3;
@@ -38,7 +38,7 @@ pub trait Renderer: Attach<Self::Texture> {
 pub(crate) trait Attach<Texture> {
     type Bridge: Bridge;
 
-    fn device(&self, blending: Blending) -> Arc<dyn Device>;
+    fn device(&self, blending: Blending, clock: &Clock) -> Arc<dyn Device>;
 
     /// The decoders whose pictures are already on this device, best first.
     fn paired_decoders(&self) -> Vec<Arc<dyn Backend>>;

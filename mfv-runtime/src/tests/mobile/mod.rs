@@ -130,7 +130,7 @@ fn a_decoder_taken_away_comes_back_or_faults<C: Codec>() {
         assert_eq!((seat.player.statistics().decoders_lost, rig.world.books().decoders), (5, 1));
 
         seat.player.seek(FrameIndex(200));
-        while !rig.workers.is_empty() {
+        while rig.driver.worker_count() > 0 {
             rig.world.books().mishap = Some(Mishap::Lost);
             rig.step_worker(0);
         }
@@ -147,8 +147,8 @@ fn a_seek_or_a_close_may_come_at_any_step<C: Codec>() {
             let (mut rig, mut seat) = open(COMMON, vec![backend.clone()]);
             let interrupt = |rig: &mut Rig, seat: &Seat, frame| {
                 seat.player.seek(FrameIndex(frame));
-                rig.step_keeper();
-                (0..steps).for_each(|_| _ = rig.step_worker(0));
+                rig.driver.step_supervisor();
+                (0..steps).for_each(|_| rig.step_worker(0));
             };
             interrupt(&mut rig, &seat, 99);
             seat.player.seek(FrameIndex(30));

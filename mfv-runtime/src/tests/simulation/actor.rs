@@ -188,7 +188,10 @@ impl Actor {
     pub(super) fn render_half(&mut self) {
         match self.written.take() {
             Some(written) => self.seat.presenter.publish(written),
-            None => self.written = self.seat.presenter.write(),
+            None => {
+                self.written =
+                    self.seat.presenter.lease().and_then(|due| self.seat.presenter.write(due))
+            }
         }
         if self.written.is_none()
             && let Some(drawn) = fake_gpu::draw(&self.seat.presenter)

@@ -85,7 +85,10 @@ impl Simulation {
         self.rig.world.run_gpu(0);
         self.rig.settle();
         self.rig.world.assert_all_freed();
-        assert_eq!((self.rig.runtime.usage(), self.rig.workers.len()), (Usage::default(), 0));
+        assert_eq!(
+            (self.rig.runtime.usage(), self.rig.driver.worker_count()),
+            (Usage::default(), 0)
+        );
     }
 
     fn step(&mut self) {
@@ -97,12 +100,12 @@ impl Simulation {
             60..330 => actor.render_half(),
             330..430 => rig.pass(Duration::from_micros(random.u64(..40_000))),
             430..530 if rig.now() >= self.gpu_busy_until => rig.world.run_gpu(random.u64(..3)),
-            530..600 => _ = rig.step_keeper(),
+            530..600 => _ = rig.driver.step_supervisor(),
             600..994 => {
                 let first = usize::from(rig.now() < self.hung_until);
                 for _ in 0..random.u32(1..12) {
-                    if first < rig.workers.len() {
-                        rig.step_worker(random.usize(first..rig.workers.len()));
+                    if first < rig.driver.worker_count() {
+                        rig.step_worker(random.usize(first..rig.driver.worker_count()));
                     }
                 }
                 return;
@@ -141,7 +144,7 @@ impl Simulation {
             (self.rig.runtime.usage(), self.budget, self.rig.world.books());
         assert!(usage.sessions <= budget.sessions && usage.encoded_pixels <= budget.encoded_pixels);
         assert!(usage.memory.total() <= budget.bytes);
-        let alive = books.decoders.max(books.bridges).max(self.rig.workers.len() as u32);
+        let alive = books.decoders.max(books.bridges).max(self.rig.driver.worker_count() as u32);
         assert!(alive <= usage.sessions, "quota was returned before retirement");
     }
 

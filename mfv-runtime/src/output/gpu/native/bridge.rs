@@ -5,7 +5,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use mfv_format::{Asset, SamplingPlan};
@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     Blending, Result,
+    clock::Clock,
     decode::Surface,
     output::{
         Bridge, Device, Fence, Passed,
@@ -30,8 +31,8 @@ pub(super) struct NativeDevice<A: Api> {
 }
 
 impl<A: Api> NativeDevice<A> {
-    pub(super) fn new(shared: &Arc<Shared<A>>, blending: Blending) -> Self {
-        Self { shared: shared.clone(), blending, visits: Arc::default() }
+    pub(super) fn new(shared: &Arc<Shared<A>>, blending: Blending, clock: &Clock) -> Self {
+        Self { shared: shared.clone(), blending, visits: Arc::new(Visits::new(clock)) }
     }
 }
 
@@ -58,12 +59,12 @@ impl<A: Api> Device for NativeDevice<A> {
     }
 
     fn maintain(&self) -> Result<()> {
-        *self.visits.last.lock() = Some(Instant::now());
-        self.shared.maintain(|it| Arc::ptr_eq(it, &self.visits) || it.have_ended.load(SeqCst))
+        self.visits.note();
+        self.shared.maintain(|it| Arc::ptr_eq(it, &self.visits) || it.have_ended())
     }
 
     fn detach(&self) {
-        self.visits.have_ended.store(true, SeqCst);
+        self.visits.end();
     }
 
     fn render_grace(&self) -> Duration {
@@ -89,8 +90,12 @@ impl<A: Api> NativeBridge<A> {
     }
 
     fn fence(&self, awaited: Awaited) -> Box<dyn Fence> {
-        let (progress, visits) = (self.shared.progress.clone(), self.visits.clone());
-        Box::new(NativeFence { progress, visits, since: Instant::now(), awaited })
+        Box::new(NativeFence {
+            progress: self.shared.progress.clone(),
+            visits: self.visits.clone(),
+            since: self.visits.now(),
+            awaited,
+        })
     }
 }
 
@@ -138,7 +143,7 @@ enum Awaited {
 struct NativeFence {
     progress: Arc<Progress>,
     visits: Arc<Visits>,
-    since: Instant,
+    since: Duration,
     awaited: Awaited,
 }
 
@@ -148,7 +153,8 @@ impl Fence for NativeFence {
             Awaited::Point(point) => self.progress.has_passed(*point),
             Awaited::Freed(is_freed) => is_freed.load(SeqCst),
         };
-        let last_visit = self.visits.last.lock().map_or(self.since, |it| it.max(self.since));
-        has_passed || self.progress.is_lost() || last_visit.elapsed() > RENDER_GRACE
+        has_passed
+            || self.progress.is_lost()
+            || self.visits.absence_since(self.since) > RENDER_GRACE
     }
 }

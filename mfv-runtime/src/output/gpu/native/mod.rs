@@ -30,8 +30,8 @@ macro_rules! renderer {
         impl $crate::output::gpu::Attach<$texture> for $name {
             type Bridge = $crate::output::gpu::native::bridge::NativeBridge<$api>;
 
-            fn device(&self, blending: $crate::Blending) -> std::sync::Arc<dyn $crate::output::Device> {
-                std::sync::Arc::new($crate::output::gpu::native::bridge::NativeDevice::new(&self.0.shared, blending))
+            fn device(&self, blending: $crate::Blending, clock: &$crate::clock::Clock) -> std::sync::Arc<dyn $crate::output::Device> {
+                std::sync::Arc::new($crate::output::gpu::native::bridge::NativeDevice::new(&self.0.shared, blending, clock))
             }
 
             fn paired_decoders(&self) -> Vec<std::sync::Arc<dyn $crate::decode::Backend>> {

@@ -6,7 +6,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
     },
-    time::Instant,
+    time::Duration,
 };
 
 use mfv_format::SamplingPlan;
@@ -14,6 +14,7 @@ use mfv_format::SamplingPlan;
 use super::{Api, Point, Source};
 use crate::{
     Blending, Error, Result,
+    clock::Clock,
     decode::{Backend, Surface},
     output::gpu::{RING, parameters::Parameters, pixel_format::PixelFormat},
     sync::Lock,
@@ -183,10 +184,38 @@ impl Progress {
 }
 
 /// One output's comings and goings. Between two, the host may have draws that are not submitted.
-#[derive(Default)]
 pub(super) struct Visits {
-    pub(super) last: Lock<Option<Instant>>,
-    pub(super) have_ended: AtomicBool,
+    clock: Clock,
+    last: Lock<Duration>,
+    have_ended: AtomicBool,
+}
+
+impl Visits {
+    pub(super) fn new(clock: &Clock) -> Self {
+        Self { clock: clock.clone(), last: Lock::default(), have_ended: false.into() }
+    }
+
+    pub(super) fn now(&self) -> Duration {
+        self.clock.now()
+    }
+
+    pub(super) fn note(&self) {
+        *self.last.lock() = self.now();
+    }
+
+    /// How long the output has not been rendered, counting from no earlier than `start`.
+    pub(super) fn absence_since(&self, start: Duration) -> Duration {
+        let last = *self.last.lock();
+        self.now().saturating_sub(last.max(start))
+    }
+
+    pub(super) fn end(&self) {
+        self.have_ended.store(true, SeqCst);
+    }
+
+    pub(super) fn have_ended(&self) -> bool {
+        self.have_ended.load(SeqCst)
+    }
 }
 
 /// A clip that is to be freed, and a flag to raise then.

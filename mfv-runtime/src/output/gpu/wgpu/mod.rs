@@ -21,7 +21,7 @@ pub use canvas::{WgpuCanvas, WgpuPlanes, WgpuTexture};
 pub use video_device::VideoDevice;
 
 use super::{Attach, Renderer};
-use crate::{Blending, Result, decode::Backend, output::Device};
+use crate::{Blending, Result, clock::Clock, decode::Backend, output::Device};
 use bridge::{WgpuBridge, WgpuDevice};
 use context::Context;
 
@@ -110,7 +110,7 @@ impl Renderer for WgpuRenderer {
 impl Attach<WgpuTexture> for WgpuRenderer {
     type Bridge = WgpuBridge;
 
-    fn device(&self, blending: Blending) -> Arc<dyn Device> {
+    fn device(&self, blending: Blending, _: &Clock) -> Arc<dyn Device> {
         Arc::new(WgpuDevice { renderer: self.clone(), blending })
     }
 

@@ -1,5 +1,5 @@
-//! The runtime's own thread. It starts workers and retires sessions, since neither is quick enough
-//! for a host call, and retirement must go on after the player is gone.
+//! Starts workers and retires sessions, on the runtime's own thread or in the driver's calls. Neither
+//! is quick enough for a call on a player, and retirement must go on after the player is gone.
 
 use std::{sync::Arc, time::Duration};
 
@@ -13,7 +13,7 @@ use crate::{
 
 const FENCE_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
-/// How other threads reach the keeper.
+/// How other threads reach the supervisor.
 #[derive(Default)]
 pub(super) struct Inbox {
     pub(super) signal: Arc<Signal>,
@@ -40,7 +40,7 @@ impl Inbox {
     }
 }
 
-pub(crate) struct Keeper {
+pub(crate) struct Supervisor {
     inbox: Arc<Inbox>,
     clock: Clock,
     /// In order of arrival, each waiting for one of the budget's sessions.
@@ -49,7 +49,7 @@ pub(crate) struct Keeper {
     dismissed: bool,
 }
 
-impl Keeper {
+impl Supervisor {
     pub(super) fn new(inbox: Arc<Inbox>, clock: Clock) -> Self {
         Self { inbox, clock, queued: Vec::new(), sessions: Vec::new(), dismissed: false }
     }
@@ -65,12 +65,12 @@ impl Keeper {
         }
     }
 
-    pub(crate) fn signal(&self) -> &Signal {
+    pub(super) fn signal(&self) -> &Signal {
         &self.inbox.signal
     }
 
     /// Starts and retires what it can. Returns whether there is a fence to poll.
-    pub(crate) fn sweep(&mut self, mut launch: impl FnMut(Job)) -> bool {
+    pub(super) fn sweep(&mut self, mut launch: impl FnMut(Job)) -> bool {
         let mut mail = self.inbox.mail.lock();
         self.sessions.extend(mail.jobs.iter().map(|job| job.session.clone()));
         self.queued.append(&mut mail.jobs);
@@ -90,7 +90,8 @@ impl Keeper {
             }
         }
 
-        let (now, mut is_polling) = ((self.clock)(), false);
+        let now = self.clock.now();
+        let mut is_polling = false;
         self.sessions.retain(|session| {
             let retirement = session.try_retire(now);
             is_polling |= retirement == Retirement::Polling;

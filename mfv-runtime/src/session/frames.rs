@@ -22,22 +22,22 @@ pub(super) struct Goal {
 }
 
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct DecodedFrames {
     request: Option<Request>,
     /// The last step handed out or submitted in this generation.
     taken: Option<u64>,
     pictures: Vec<Picture>,
     /// Left for the worker to free, since that can take longer than a host call may.
-    pub(super) discarded: Vec<Picture>,
-    pub(super) leased: u64,
-    pub(super) leases: u64,
+    discarded: Vec<Picture>,
+    leased: u64,
+    leases: u64,
     /// Extra room for frames that come out before their turn.
-    pub(super) reorder_depth: u64,
+    reorder_depth: u64,
     /// Extra room for going backwards.
     cache: u64,
 }
 
-impl Shelf {
+impl DecodedFrames {
     pub(super) fn len(&self) -> usize {
         self.pictures.len()
     }
@@ -57,6 +57,15 @@ impl Shelf {
         self.request = Some(request);
         self.trim();
         true
+    }
+
+    /// Gives `pictures` to leases first, then to reordering, and returns how many are left over.
+    /// There are never fewer leases than are out.
+    pub(super) fn share_out(&mut self, pictures: u64, leases: u64, reorder_depth: u64) -> u64 {
+        self.leases = pictures.min(leases).max(self.leased);
+        let left = pictures.saturating_sub(self.leases);
+        self.reorder_depth = left.min(reorder_depth);
+        left - self.reorder_depth
     }
 
     pub(super) fn set_cache(&mut self, pictures: u64) {
@@ -94,6 +103,18 @@ impl Shelf {
     pub(super) fn give_back(&mut self, picture: Picture) {
         self.leased -= 1;
         self.discarded.push(picture);
+    }
+
+    pub(super) fn has_leases_out(&self) -> bool {
+        self.leased > 0
+    }
+
+    pub(super) fn has_discarded(&self) -> bool {
+        !self.discarded.is_empty()
+    }
+
+    pub(super) fn take_discarded(&mut self) -> Vec<Picture> {
+        std::mem::take(&mut self.discarded)
     }
 
     /// Whether the output is waiting for a frame that is not here.

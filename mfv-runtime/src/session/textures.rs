@@ -10,7 +10,7 @@ use crate::{
     output::{Bridge, Fence},
 };
 
-pub(crate) struct Stage {
+pub(crate) struct Textures {
     bridge: Box<dyn Bridge>,
     asset: Arc<Asset>,
     in_flight: VecDeque<(Lease, Box<dyn Fence>)>,
@@ -18,22 +18,27 @@ pub(crate) struct Stage {
     last_use: Option<Box<dyn Fence>>,
 }
 
-impl Stage {
+impl Textures {
     pub(super) fn new(bridge: Box<dyn Bridge>, asset: Arc<Asset>) -> Self {
         Self { bridge, asset, in_flight: VecDeque::new(), was_written: false, last_use: None }
     }
 
     /// The bridge as its own type, until the host's last use is marked.
     pub(crate) fn bridge<B: Bridge>(&self) -> Option<&B> {
-        (&*self.bridge as &dyn Any).downcast_ref().filter(|_| self.last_use.is_none())
+        (&*self.bridge as &dyn Any).downcast_ref().filter(|_| self.is_open())
+    }
+
+    /// Whether the host's last use is still to be marked.
+    pub(crate) fn is_open(&self) -> bool {
+        self.last_use.is_none()
     }
 
     pub(crate) fn can_write(&mut self) -> bool {
-        self.last_use.is_none() && self.bridge.has_spare_texture()
+        self.is_open() && self.bridge.has_spare_texture()
     }
 
     pub(crate) fn check(&mut self) -> Result<()> {
-        if self.last_use.is_none() { self.bridge.check() } else { Ok(()) }
+        if self.is_open() { self.bridge.check() } else { Ok(()) }
     }
 
     pub(crate) fn writes_in_place(&self) -> bool {
