@@ -25,7 +25,7 @@
 #include <stdint.h>
 
 // The interface that this header describes. Later ones only add to it.
-#define MFV_ABI_VERSION 1
+#define MFV_ABI_VERSION 2
 
 // The frame number of a clear output, or of an event that is about no frame.
 #define MFV_NO_FRAME 4294967295
@@ -327,6 +327,19 @@ typedef struct MfvProgress {
   uint32_t target;
 } MfvProgress;
 
+// How far through its clip a player is.
+typedef struct MfvTime {
+  // This struct's `sizeof`.
+  uint32_t size;
+  // Always 0.
+  uint32_t reserved;
+  // The time that the clip has reached. It lies within the frame that should be showing, so a
+  // seek moves it at once. It equals the duration once the clip has played to its end.
+  double position_seconds;
+  // The clip's length.
+  double duration_seconds;
+} MfvTime;
+
 // What a clip's headers say.
 typedef struct MfvClipFacts {
   // This struct's `sizeof`.
@@ -580,10 +593,17 @@ MfvStatus mfv_player_reset(MfvPlayer player);
 // Thread: any.
 MfvStatus mfv_player_poll_event(MfvPlayer player, struct MfvEvent *event);
 
-// The player's state and frame.
+// The player's state and frame, both of one moment. Like the player's time, clip, markers and
+// events, they are cheap to read, and never wait for rendering.
 //
 // Thread: any.
 MfvStatus mfv_player_progress(MfvPlayer player, struct MfvProgress *progress);
+
+// The current clip's position and duration. Until its headers are read, `MFV_STATUS_NOT_OPEN`.
+// It is in version 2 and later.
+//
+// Thread: any.
+MfvStatus mfv_player_time(MfvPlayer player, struct MfvTime *time);
 
 // The current clip's size, length and rate. Until its headers are read, `MFV_STATUS_NOT_OPEN`.
 //

@@ -1,10 +1,10 @@
 //! A player's picture, whatever makes it.
 
-use std::ptr;
+use std::{ptr, sync::Arc};
 
 use mfv_runtime::{
     CpuOutput, Image,
-    gpu::{GpuOutput, Hold, Renderer},
+    gpu::{GpuOutput, Renderer, Texture},
 };
 
 /// The frame number of a clear output, or of an event that is about no frame.
@@ -35,11 +35,23 @@ pub struct MfvImage {
     pub view: u64,
 }
 
-// SAFETY: the pixels are never written through it, and belong to an output that is `Send`.
-unsafe impl Send for MfvImage {}
-
 impl MfvImage {
-    pub(crate) fn clear() -> Self {
+    pub(crate) fn of(image: Option<&dyn AnyImage>) -> Self {
+        image.map_or_else(Self::clear, AnyImage::describe)
+    }
+
+    fn without_content<T>(image: &Image<T>) -> Self {
+        Self {
+            frame: image.frame().0,
+            width: image.size().width,
+            height: image.size().height,
+            generation: image.generation().into(),
+            version: image.version(),
+            ..Self::clear()
+        }
+    }
+
+    fn clear() -> Self {
         Self {
             size: 0,
             frame: MFV_NO_FRAME,
@@ -54,46 +66,14 @@ impl MfvImage {
     }
 }
 
-/// The two kinds of image have the same methods, and no trait.
-macro_rules! describe {
-    ($image:expr) => {
-        MfvImage {
-            frame: $image.frame().0,
-            width: $image.size().width,
-            height: $image.size().height,
-            generation: $image.generation().into(),
-            version: $image.version(),
-            ..MfvImage::clear()
-        }
-    };
+/// One of the runtime's images. Its pixels, or its texture, last for as long as it does.
+pub(crate) trait AnyImage: Send + Sync {
+    fn describe(&self) -> MfvImage;
 }
 
-pub(crate) trait Output: Send {
-    /// The image lasts until the next call, and a texture for as long as the hold too.
-    fn render(&mut self) -> (MfvImage, Option<Hold>);
-}
-
-pub(crate) struct Cpu {
-    /// Borrows `output`, so it is declared first and is dropped before each use of that.
-    image: Option<Image<'static>>,
-    output: Box<CpuOutput>,
-}
-
-impl Cpu {
-    pub(crate) fn boxed(output: CpuOutput) -> Box<dyn Output> {
-        Box::new(Self { image: None, output: Box::new(output) })
-    }
-}
-
-impl Output for Cpu {
-    fn render(&mut self) -> (MfvImage, Option<Hold>) {
-        self.image = None;
-        // SAFETY: only the lifetime changes. See the field.
-        self.image = unsafe {
-            std::mem::transmute::<Option<Image<'_>>, Option<Image<'static>>>(self.output.render())
-        };
-        let describe = |it: &Image| MfvImage { pixels: it.pixels().as_ptr(), ..describe!(it) };
-        (self.image.as_ref().map_or_else(MfvImage::clear, describe), None)
+impl AnyImage for Image {
+    fn describe(&self) -> MfvImage {
+        MfvImage { pixels: self.pixels().as_ptr(), ..MfvImage::without_content(self) }
     }
 }
 
@@ -102,10 +82,48 @@ pub(crate) trait Named {
     fn names(&self) -> (u64, u64);
 }
 
-impl<R: Renderer<Texture: Named>> Output for GpuOutput<R> {
-    fn render(&mut self) -> (MfvImage, Option<Hold>) {
-        let Some(image) = GpuOutput::render(self) else { return (MfvImage::clear(), None) };
-        let (texture, view) = image.texture().names();
-        (MfvImage { texture, view, ..describe!(image) }, Some(image.hold()))
+impl<R: Renderer<Texture: Named>> AnyImage for Image<Texture<R>> {
+    fn describe(&self) -> MfvImage {
+        let (texture, view) = self.texture().names();
+        MfvImage { texture, view, ..MfvImage::without_content(self) }
+    }
+}
+
+pub(crate) trait Output: Send {
+    /// `None` is clear.
+    fn render(&mut self) -> Option<Arc<dyn AnyImage>>;
+}
+
+impl Output for CpuOutput {
+    fn render(&mut self) -> Option<Arc<dyn AnyImage>> {
+        Some(Arc::new(CpuOutput::render(self)?))
+    }
+}
+
+impl<R: Renderer<Texture: Named> + 'static> Output for GpuOutput<R> {
+    fn render(&mut self) -> Option<Arc<dyn AnyImage>> {
+        Some(Arc::new(GpuOutput::render(self)?))
+    }
+}
+
+/// An output that the caller renders, with the pixels that it was last given.
+pub(crate) struct CallerOutput {
+    lent: Option<Arc<dyn AnyImage>>,
+    output: Box<dyn Output>,
+}
+
+impl CallerOutput {
+    pub(crate) fn new(output: Box<dyn Output>) -> Self {
+        Self { lent: None, output }
+    }
+
+    /// What it describes lasts until the next call.
+    pub(crate) fn render(&mut self) -> MfvImage {
+        self.lent = None;
+        let image = self.output.render();
+        let description = MfvImage::of(image.as_deref());
+        // The runtime keeps a texture that long by itself, and frees it if rendering has stopped.
+        self.lent = image.filter(|_| !description.pixels.is_null());
+        description
     }
 }

@@ -8,6 +8,6 @@
 //! draws, and submit those before calling it again.
 
 pub use crate::{
-    host::{GpuImage, GpuOutput, Hold},
+    host::{GpuOutput, Hold, Texture},
     output::gpu::*,
 };

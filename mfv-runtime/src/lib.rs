@@ -60,12 +60,12 @@ mod tests;
 
 pub use budget::{Budget, Memory, Shortfall, Usage};
 pub use error::{Error, Result};
-pub use host::{Activity, CpuOutput, Driver, Image, Player, Runtime};
+pub use host::{Activity, CpuOutput, Driver, Image, Pixels, Player, Runtime};
 pub use input::Input;
 pub use mfv_format::{self as format, FrameIndex};
 pub use options::{DecoderChoice, PlayerOptions};
 pub use output::Blending;
-pub use player::{Event, Generation, Loop, Position, State};
+pub use player::{Event, Generation, Loop, Position, Snapshot, State};
 #[cfg(feature = "software")]
 pub use session::portable_reader::PortableReader;
 pub use statistics::{DecoderReport, Fallback, Statistics, Timing};

@@ -49,10 +49,11 @@ fn a_polled_runtime_plays_and_seeks_without_a_thread_or_a_clock() {
     assert!(output.render().is_none());
     assert_eq!((player.state(), READS.load(SeqCst)), (State::Opening, 0), "work without a poll");
 
-    // The first poll reads the headers, and rendering then asks for the first frame.
+    // The first poll reads the headers and decodes the first frame, which rendering then submits.
     let mut now = Duration::ZERO;
     assert_eq!(driver.poll(now), Activity::Idle);
-    assert!(output.render().is_none());
+    assert_eq!(player.state(), State::Preparing);
+    assert_eq!(number(&output.render().unwrap()), 0);
     for frame in 0..60 {
         now = FRAME * frame;
         assert_eq!(driver.poll(now), Activity::Idle);
@@ -71,9 +72,9 @@ fn a_polled_runtime_plays_and_seeks_without_a_thread_or_a_clock() {
     }
 
     // Step by step, the old frame stays until the new one is there.
-    let seek = player.seek(FrameIndex(43));
+    player.seek(FrameIndex(43));
     let mut steps = 0;
-    while player.seek_result(seek).is_none() {
+    while player.state() == State::Seeking {
         assert_eq!(player.frame(), Some(FrameIndex(132)));
         let decoded = player.statistics().decode.count;
         assert_eq!(driver.step(now), Activity::Working);

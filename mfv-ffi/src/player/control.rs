@@ -1,6 +1,6 @@
 //! Commands. None waits for I/O, a decoder or the GPU.
 
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::sync::Arc;
 
 use mfv_runtime::{Error, Loop};
 
@@ -18,9 +18,10 @@ fn get(player: MfvPlayer) -> Result<Arc<Player>> {
     handles::get(player)
 }
 
+/// The runtime ignores commands that have no clip to act on. Here they are errors.
 fn with_input(player: MfvPlayer) -> Result<Arc<Player>> {
     let player = get(player)?;
-    if player.has_input.load(Relaxed) { Ok(player) } else { Err(Error::NotOpen.into()) }
+    if player.control.snapshot().has_input { Ok(player) } else { Err(Error::NotOpen.into()) }
 }
 
 /// Closes what was open, and prepares the input paused on its first frame. The speed and the loop
@@ -32,7 +33,6 @@ fn with_input(player: MfvPlayer) -> Result<Arc<Player>> {
 pub extern "C" fn mfv_player_open(player: MfvPlayer, input: MfvInput) -> MfvStatus {
     guard(|| {
         let (player, input) = (get(player)?, input::get(input)?);
-        player.has_input.store(true, Relaxed);
         Ok(player.control.open(input)?)
     })
 }
@@ -45,7 +45,6 @@ pub extern "C" fn mfv_player_open(player: MfvPlayer, input: MfvInput) -> MfvStat
 pub extern "C" fn mfv_player_queue(player: MfvPlayer, input: MfvInput) -> MfvStatus {
     guard(|| {
         let (player, input) = (get(player)?, input::get(input)?);
-        player.has_input.store(true, Relaxed);
         player.control.queue(input);
         Ok(())
     })
@@ -196,5 +195,5 @@ pub extern "C" fn mfv_player_resume(player: MfvPlayer) -> MfvStatus {
 /// Thread: any.
 #[unsafe(no_mangle)]
 pub extern "C" fn mfv_player_reset(player: MfvPlayer) -> MfvStatus {
-    guard(|| get(player).map(|it| it.reset()))
+    guard(|| get(player).map(|it| it.control.reset()))
 }

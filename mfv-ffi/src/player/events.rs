@@ -102,7 +102,7 @@ pub unsafe extern "C" fn mfv_player_poll_event(
 ) -> MfvStatus {
     let poll = || {
         let player = handles::get::<Player>(player)?;
-        let next = std::iter::from_fn(|| player.next_event()).find_map(MfvEvent::of);
+        let next = std::iter::from_fn(|| player.control.poll_event()).find_map(MfvEvent::of);
         Ok(next.unwrap_or(MfvEvent::plain(MfvEventKind::None)))
     };
     // SAFETY: the header's rule for pointers.

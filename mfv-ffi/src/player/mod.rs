@@ -5,22 +5,16 @@ mod events;
 mod position;
 mod queries;
 
-use std::{
-    sync::{
-        Mutex,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::{sync::Mutex, time::Duration};
 
-use mfv_runtime::{Blending, DecoderChoice, Event, PlayerOptions, Runtime};
+use mfv_runtime::{Blending, DecoderChoice, PlayerOptions, Runtime};
 
 use crate::{
     boundary::{
         guard, guard_create, handles, lock,
         structs::{self, set_unless_zero},
     },
-    output::{Cpu, MfvImage, Output},
+    output::{CallerOutput, MfvImage, Output},
     renderer::{MfvRenderer, Renderer},
     runtime::MfvRuntime,
     status::{Failure, MfvStatus, Result},
@@ -96,14 +90,12 @@ impl MfvPlayerOptions {
 
 pub(crate) struct Player {
     pub(crate) control: mfv_runtime::Player,
-    /// The runtime ignores commands that have no clip to act on. Here they are errors.
-    has_input: AtomicBool,
     pub(crate) outlet: Outlet,
 }
 
 /// Who renders a player.
 pub(crate) enum Outlet {
-    Caller(Mutex<Box<dyn Output>>),
+    Caller(Mutex<CallerOutput>),
     #[cfg(feature = "unity")]
     Unity(crate::unity::Screen),
 }
@@ -120,32 +112,15 @@ impl Player {
             Some(renderer) => renderer.with(|it| Ok(it.player(&runtime, blending, options)))?,
             None => {
                 let (control, output) = runtime.cpu_player(blending, options);
-                (control, Cpu::boxed(output))
+                (control, Box::new(output) as Box<dyn Output>)
             }
         };
-        Ok(Self { control, has_input: false.into(), outlet: outlet(output) })
-    }
-
-    fn next_event(&self) -> Option<Event> {
-        match &self.outlet {
-            Outlet::Caller(_) => self.control.poll_event(),
-            #[cfg(feature = "unity")]
-            Outlet::Unity(screen) => lock(&screen.events).pop_front(),
-        }
-    }
-
-    fn reset(&self) {
-        self.has_input.store(false, Relaxed);
-        self.control.reset();
-        #[cfg(feature = "unity")]
-        if let Outlet::Unity(screen) = &self.outlet {
-            lock(&screen.events).clear();
-        }
+        Ok(Self { control, outlet: outlet(output) })
     }
 }
 
 fn for_caller(output: Box<dyn Output>) -> Outlet {
-    Outlet::Caller(Mutex::new(output))
+    Outlet::Caller(Mutex::new(CallerOutput::new(output)))
 }
 
 /// An idle player whose images are pixels in memory.
@@ -200,7 +175,7 @@ pub extern "C" fn mfv_player_destroy(player: MfvPlayer) -> MfvStatus {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfv_player_render(player: MfvPlayer, image: *mut MfvImage) -> MfvStatus {
     let render = || match &handles::get::<Player>(player)?.outlet {
-        Outlet::Caller(output) => Ok(lock(output).render().0),
+        Outlet::Caller(output) => Ok(lock(output).render()),
         #[cfg(feature = "unity")]
         Outlet::Unity(_) => Err(Failure::argument("Unity's render events render this player")),
     };

@@ -49,6 +49,20 @@ pub struct MfvProgress {
     pub target: u32,
 }
 
+/// How far through its clip a player is.
+#[repr(C)]
+pub struct MfvTime {
+    /// This struct's `sizeof`.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The time that the clip has reached. It lies within the frame that should be showing, so a
+    /// seek moves it at once. It equals the duration once the clip has played to its end.
+    pub position_seconds: f64,
+    /// The clip's length.
+    pub duration_seconds: f64,
+}
+
 /// What a clip's headers say.
 #[repr(C)]
 pub struct MfvClipFacts {
@@ -108,7 +122,8 @@ fn asset(player: MfvPlayer) -> Result<Arc<Asset>> {
     Ok(handles::get::<Player>(player)?.control.asset().ok_or(Error::NotOpen)?)
 }
 
-/// The player's state and frame.
+/// The player's state and frame, both of one moment. Like the player's time, clip, markers and
+/// events, they are cheap to read, and never wait for rendering.
 ///
 /// Thread: any.
 #[unsafe(no_mangle)]
@@ -117,8 +132,8 @@ pub unsafe extern "C" fn mfv_player_progress(
     progress: *mut MfvProgress,
 ) -> MfvStatus {
     let look = || {
-        let player = &handles::get::<Player>(player)?.control;
-        let state = match player.state() {
+        let snapshot = handles::get::<Player>(player)?.control.snapshot();
+        let state = match snapshot.state {
             State::Opening => MfvState::Opening,
             State::Preparing => MfvState::Preparing,
             State::Playing => MfvState::Playing,
@@ -134,12 +149,33 @@ pub unsafe extern "C" fn mfv_player_progress(
         Ok(MfvProgress {
             size: 0,
             state,
-            frame: number(player.frame()),
-            target: number(player.target()),
+            frame: number(snapshot.frame),
+            target: number(snapshot.target),
         })
     };
     // SAFETY: the header's rule for pointers.
     guard(|| unsafe { structs::fill(progress, look) })
+}
+
+/// The current clip's position and duration. Until its headers are read, `MFV_STATUS_NOT_OPEN`.
+/// It is in version 2 and later.
+///
+/// Thread: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfv_player_time(player: MfvPlayer, time: *mut MfvTime) -> MfvStatus {
+    let look = || {
+        let snapshot = handles::get::<Player>(player)?.control.snapshot();
+        let (position, duration) =
+            snapshot.position.zip(snapshot.duration).ok_or(Error::NotOpen)?;
+        Ok(MfvTime {
+            size: 0,
+            reserved: 0,
+            position_seconds: position.as_secs_f64(),
+            duration_seconds: duration.as_secs_f64(),
+        })
+    };
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { structs::fill(time, look) })
 }
 
 /// The current clip's size, length and rate. Until its headers are read, `MFV_STATUS_NOT_OPEN`.

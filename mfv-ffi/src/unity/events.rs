@@ -13,10 +13,11 @@ use unity_native_plugin_sys::{
 
 use super::{
     device,
-    screen::{Claim, Loan, Screen},
+    screen::{Claim, Screen},
 };
 use crate::{
     boundary::{guard, handles, lock},
+    output::AnyImage,
     player::Player,
     runtime::MfvRuntime,
 };
@@ -26,7 +27,7 @@ static PLAYERS: Mutex<Vec<(MfvRuntime, Weak<Player>)>> = Mutex::new(Vec::new());
 static UPLOADS: Mutex<Vec<Upload>> = Mutex::new(Vec::new());
 
 enum Upload {
-    Frame(Loan),
+    Frame(Arc<dyn AnyImage>),
     /// Unity does not say what it does when given nothing.
     Clear(Vec<u8>),
 }
@@ -34,7 +35,7 @@ enum Upload {
 impl Upload {
     fn pixels(&self) -> *mut c_void {
         match self {
-            Self::Frame(loan) => loan.pixels(),
+            Self::Frame(image) => image.describe().pixels,
             Self::Clear(zeros) => zeros.as_ptr(),
         }
         .cast_mut()
@@ -48,20 +49,20 @@ pub(super) fn enrol(runtime: MfvRuntime, player: &Arc<Player>) {
     players.push((runtime, Arc::downgrade(player)));
 }
 
-fn each_screen(is_wanted: impl Fn(MfvRuntime) -> bool, act: impl Fn(&Screen, &Player)) {
+fn each_screen(is_wanted: impl Fn(MfvRuntime) -> bool, act: impl Fn(&Screen)) {
     let players: Vec<_> = {
         let all = lock(&PLAYERS);
         all.iter().filter(|it| is_wanted(it.0)).filter_map(|it| it.1.upgrade()).collect()
     };
     for player in players {
         // One player's panic must not stop the others.
-        guard(|| Screen::of(&player).map(|screen| act(screen, &player)));
+        guard(|| Screen::of(&player).map(&act));
     }
 }
 
 /// No texture of the present renderer is drawn to or offered again.
 pub(super) fn abandon_textures() {
-    each_screen(|_| true, |screen, _| screen.abandon_texture());
+    each_screen(|_| true, Screen::abandon_texture);
 }
 
 /// # Safety
@@ -94,9 +95,10 @@ pub(super) unsafe extern "system" fn on_texture_update(event: i32, data: *mut c_
         let update = unsafe { &mut *data.cast::<Update>() };
         if begins {
             let player = handles::get::<Player>(update.userData).ok().filter(|_| update.bpp == 4);
-            let loan = player.and_then(|it| Loan::new(it, update.width, update.height));
+            let screen = player.as_deref().and_then(|it| Screen::of(it).ok());
+            let image = screen.and_then(|it| it.pixels(update.width, update.height));
             let length = update.width as usize * update.height as usize * update.bpp as usize;
-            let upload = loan.map_or_else(|| Upload::Clear(vec![0; length]), Upload::Frame);
+            let upload = image.map_or_else(|| Upload::Clear(vec![0; length]), Upload::Frame);
             update.texData = upload.pixels();
             lock(&UPLOADS).push(upload);
         } else {

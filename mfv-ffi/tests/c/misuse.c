@@ -75,6 +75,7 @@ static void not_a_player(uint32_t it) {
   BAD_HANDLE(mfv_player_render(it, &SIZED(MfvImage)));
   BAD_HANDLE(mfv_player_poll_event(it, &SIZED(MfvEvent)));
   BAD_HANDLE(mfv_player_progress(it, &SIZED(MfvProgress)));
+  BAD_HANDLE(mfv_player_time(it, &SIZED(MfvTime)));
   BAD_HANDLE(mfv_player_clip(it, &SIZED(MfvClipFacts)));
   BAD_HANDLE(mfv_player_marker(it, 0, &SIZED(MfvMarkerFacts)));
   BAD_HANDLE(mfv_player_statistics(it, &SIZED(MfvStatistics)));
@@ -154,6 +155,7 @@ static void wrong_arguments(MfvRenderer renderer) {
   BAD_STRUCT(MfvImage, mfv_player_render(player, it));
   BAD_STRUCT(MfvEvent, mfv_player_poll_event(player, it));
   BAD_STRUCT(MfvProgress, mfv_player_progress(player, it));
+  BAD_STRUCT(MfvTime, mfv_player_time(player, it));
   BAD_STRUCT(MfvClipFacts, mfv_player_clip(player, it));
   BAD_STRUCT(MfvMarkerFacts, mfv_player_marker(player, 0, it));
   BAD_STRUCT(MfvStatistics, mfv_player_statistics(player, it));
@@ -198,6 +200,7 @@ static void wrong_order(MfvRenderer renderer) {
     FAILS(NOT_OPEN, mfv_player_stop(player));
     FAILS(NOT_OPEN, mfv_player_seek(player, &end, &seek));
     FAILS(NOT_OPEN, mfv_player_follow(player, &end));
+    FAILS(NOT_OPEN, mfv_player_time(player, &SIZED(MfvTime)));
     FAILS(NOT_OPEN, mfv_player_clip(player, &SIZED(MfvClipFacts)));
     FAILS(NOT_OPEN, mfv_player_marker(player, 0, &SIZED(MfvMarkerFacts)));
     REQUIRE(render(player).frame == MFV_NO_FRAME);
@@ -241,6 +244,9 @@ static void inputs(void) {
   OK(mfv_player_open(player, cut));
   REQUIRE(await(player, MFV_EVENT_KIND_FAULT).status == MFV_STATUS_FORMAT);
   OK(mfv_player_open(player, missing));
+  // A host that does not render hears of it too.
+  MfvProgress progress = SIZED(MfvProgress);
+  EVENTUALLY(mfv_player_progress(player, &progress) == MFV_STATUS_OK && progress.state == MFV_STATE_FAULTED);
   REQUIRE(await(player, MFV_EVENT_KIND_FAULT).status == MFV_STATUS_IO);
   const MfvInput good[] = {packed, copied, borrowed};
   for (uint32_t at = 0; at < 3; at++) {
@@ -266,6 +272,10 @@ static void right_use(void) {
   for (uint32_t frame = 1; frame < 4; frame++) {
     MfvPosition start = SIZED(MfvPosition, .kind = MFV_POSITION_KIND_TIME, .seconds = frame * 1001 / 30000.0);
     REQUIRE(number_in(show(player, &start)) == frame);
+    MfvTime time = SIZED(MfvTime);
+    OK(mfv_player_time(player, &time));
+    REQUIRE(fabs(time.position_seconds - start.seconds) < 1e-8);
+    REQUIRE(fabs(time.duration_seconds - 250 * 1001 / 30000.0) < 1e-8);
   }
   MfvClipFacts clip = SIZED(MfvClipFacts);
   MfvMarkerFacts marker = SIZED(MfvMarkerFacts);

@@ -68,12 +68,14 @@ impl Driver {
         activity
     }
 
-    /// Like its thread, it does nothing unless it has been woken or has a fence to look at.
+    /// Like its thread, it does nothing unless it has been woken, or has a fence or an alarm.
     pub(crate) fn step_supervisor(&mut self) -> Activity {
         let was_woken = self.supervisor.signal().take();
         if was_woken || self.is_awaiting_fence {
             let launch = |job| self.workers.push((Worker::new(job), Pace::Now));
             self.is_awaiting_fence = self.supervisor.sweep(launch);
+        } else if self.supervisor.is_alarm_due() {
+            self.supervisor.attend_players();
         }
         // Retiring one session can make room for another, which wakes it again.
         if was_woken || self.supervisor.signal().is_raised() {

@@ -16,6 +16,7 @@ impl Hold {
     }
 
     /// A second hold on the same session.
+    #[cfg(feature = "gpu")]
     pub(super) fn another(&self) -> Self {
         Self::new(&self.session, &self.clock)
     }

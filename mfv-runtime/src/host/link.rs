@@ -1,72 +1,134 @@
 //! What a player and its output share. It carries news from sessions to the machine, and orders back.
+//!
+//! Commands, rendering and the supervisor each update it, and every update ends by publishing.
+//! Readers take only what was published.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
-use super::{shared::Shared, watchdog::Watchdog};
+use super::{published::Published, shared::Shared, supervisor::Inbox, watchdog::Watchdog};
 use crate::{
-    Event, Input, Result, Statistics, Usage,
-    budget::Quota,
+    Input, Result, Statistics, Usage,
+    budget::{Ledger, Quota},
     player::{Machine, Order, SessionId},
     session::{Job, Session, Setup},
     sync::{Lock, Signal},
 };
 
+/// How often the supervisor looks for a stall, within one stall deadline.
+const LOOKS_IN_A_DEADLINE: u32 = 16;
+
+/// It does not own the runtime: the supervisor may be the last to hold a link, and cannot wait for
+/// its own end.
 pub(super) struct Link {
-    runtime: Arc<Shared>,
+    this: Weak<Self>,
+    ledger: Arc<Ledger>,
+    inbox: Arc<Inbox>,
     pub(super) setup: Arc<Setup>,
     /// Raised when a wait is worth another look.
     pub(super) news: Arc<Signal>,
     core: Lock<Core>,
+    pub(super) published: Published,
 }
 
 #[derive(Default)]
 pub(super) struct Core {
     pub(super) machine: Machine,
     pub(super) sessions: Vec<Entry>,
+    /// The machine's alarm, as the supervisor knows it.
+    known_alarm: Option<Duration>,
+}
+
+impl Core {
+    fn alarm(&self) -> Option<Duration> {
+        self.machine.alarm(self.sessions.iter().any(|entry| entry.is_fault_coming))
+    }
+}
+
+/// When the supervisor should attend to a player again, if nothing wakes it sooner.
+pub(super) enum NextVisit {
+    At(Duration),
+    WhenWoken,
+    /// The player has no session. Its next one introduces it again.
+    Never,
 }
 
 pub(super) struct Entry {
     pub(super) id: SessionId,
     pub(super) session: Arc<Session>,
     pub(super) is_closed: bool,
+    is_fault_coming: bool,
     watchdog: Watchdog,
 }
 
 impl Link {
-    pub(super) fn new(runtime: Arc<Shared>, setup: Setup) -> Arc<Self> {
-        let (news, core) = Default::default();
-        Arc::new(Self { runtime, setup: Arc::new(setup), news, core })
+    pub(super) fn new(runtime: &Shared, setup: Setup) -> Arc<Self> {
+        let core = Core::default();
+        Arc::new_cyclic(|this| Self {
+            this: this.clone(),
+            ledger: runtime.ledger.clone(),
+            inbox: runtime.inbox.clone(),
+            setup: Arc::new(setup),
+            news: Arc::default(),
+            published: Published::new(&core.machine),
+            core: Lock::new(core),
+        })
     }
 
-    /// Brings the machine up to the present, lets `act` at it, and carries out what follows.
+    /// Brings the machine up to the present, lets `act` at it, carries out what follows, and
+    /// publishes the outcome.
     pub(super) fn update<T>(&self, act: impl FnOnce(&mut Core, Duration) -> T) -> T {
-        self.update_locked(&mut self.core.lock(), act)
-    }
-
-    /// Under one lock, so that no other thread brings in a worker's fault before the answer.
-    pub(super) fn open(&self, input: Input) -> Result<()> {
         let core = &mut *self.core.lock();
-        self.update_locked(core, |core, _| core.machine.open(input));
-        core.machine.refusal().map_or(Ok(()), Err)
-    }
-
-    /// Time passes only once those that wait are taken, or taking them could crowd them out.
-    pub(super) fn poll_event(&self) -> Option<Event> {
-        let core = &mut *self.core.lock();
-        if core.machine.events.is_empty() {
-            self.update_locked(core, |_, _| ());
-        }
-        core.machine.events.pop()
-    }
-
-    fn update_locked<T>(&self, core: &mut Core, act: impl FnOnce(&mut Core, Duration) -> T) -> T {
         let now = self.setup.clock.now();
         self.gather(core, now);
         core.machine.tick(now);
         let result = act(core, now);
-        core.machine.tick(now);
-        self.dispatch(core, now);
+        self.settle_and_publish(core, now);
+
+        if let Some(alarm) = core.alarm()
+            && core.known_alarm.is_none_or(|known| alarm < known)
+        {
+            core.known_alarm = Some(alarm);
+            self.inbox.signal.raise();
+        }
         result
+    }
+
+    /// The answer is taken before any news of the new session, so a worker's fault is never in it.
+    pub(super) fn open(&self, input: Input) -> Result<()> {
+        self.update(|core, now| {
+            core.machine.open(input);
+            self.dispatch(core, now);
+            core.machine.refusal().map_or(Ok(()), Err)
+        })
+    }
+
+    pub(super) fn reset(&self) {
+        self.update(|core, _| {
+            core.machine.reset();
+            self.published.forget_events();
+        });
+        *self.setup.statistics.lock() = Statistics::default();
+    }
+
+    /// The supervisor's update, for a host that only reads. Without news or an alarm, time does not
+    /// pass: that would have a worker decode frames that nobody renders.
+    pub(super) fn attend(&self) -> NextVisit {
+        let core = &mut *self.core.lock();
+        let now = self.setup.clock.now();
+        if self.gather(core, now) || core.alarm().is_some_and(|alarm| alarm <= now) {
+            self.settle_and_publish(core, now);
+        }
+        core.known_alarm = core.alarm();
+        if core.sessions.is_empty() {
+            return NextVisit::Never;
+        }
+        let deadline = self.setup.options.stall_deadline;
+        let next_look = (deadline < Duration::MAX).then(|| now + deadline / LOOKS_IN_A_DEADLINE);
+        let earliest = next_look.into_iter().chain(core.known_alarm).min();
+        earliest.map_or(NextVisit::WhenWoken, NextVisit::At)
     }
 
     /// Looks without letting time pass.
@@ -74,10 +136,26 @@ impl Link {
         look(&self.core.lock())
     }
 
-    fn gather(&self, Core { machine, sessions }: &mut Core, now: Duration) {
+    /// A request can bring news at once, such as a fault that waited for the frames before it.
+    fn settle_and_publish(&self, core: &mut Core, now: Duration) {
+        self.dispatch(core, now);
+        while self.gather(core, now) {
+            self.dispatch(core, now);
+        }
+        self.published.update(&mut core.machine);
+    }
+
+    /// Tells the machine what its sessions report. Returns whether any of that was news.
+    fn gather(&self, Core { machine, sessions, .. }: &mut Core, now: Duration) -> bool {
         let deadline = self.setup.options.stall_deadline;
-        sessions.retain_mut(|Entry { id, session, watchdog, .. }| {
+        let mut has_news = false;
+        sessions.retain_mut(|Entry { id, session, is_fault_coming, watchdog, .. }| {
             let report = session.report();
+            *is_fault_coming = report.is_fault_coming;
+            has_news |= report.loaded.is_some()
+                || !report.fallbacks.is_empty()
+                || report.fault.is_some()
+                || report.retired;
             if let Some(asset) = &report.loaded {
                 machine.on_loaded(*id, asset);
             }
@@ -91,28 +169,27 @@ impl Link {
                 machine.on_fault(*id, error);
             }
             if watchdog.is_stalled(report.progress, deadline, now) {
-                machine.on_stalled(*id, deadline);
+                has_news |= machine.on_stalled(*id, deadline);
             }
             if report.retired {
                 machine.on_retired(*id);
             }
             !report.retired
         });
+        has_news || !machine.orders.is_empty()
     }
 
+    /// Ticks the machine until it has no more orders, and posts its requests.
     fn dispatch(&self, core: &mut Core, now: Duration) {
+        core.machine.tick(now);
         while !core.machine.orders.is_empty() {
-            match core.machine.orders.remove(0) {
-                Order::Start(id, input) => self.start(core, id, input),
-                Order::Close(id) => match core.sessions.iter_mut().find(|entry| entry.id == id) {
-                    Some(entry) => {
-                        entry.is_closed = true;
-                        entry.session.close(now);
-                    }
-                    // The budget refused it, so there is nothing to retire.
-                    None => core.machine.stop_waiting_for(id),
-                },
+            for order in std::mem::take(&mut core.machine.orders) {
+                match order {
+                    Order::Start(id, input) => self.start(core, id, input),
+                    Order::Close(id) => Self::close(core, id, now),
+                }
             }
+            core.machine.tick(now);
         }
         for Entry { id, session, .. } in &core.sessions {
             if let Some(request) = core.machine.request_for(*id) {
@@ -121,13 +198,24 @@ impl Link {
         }
     }
 
+    fn close(core: &mut Core, id: SessionId, now: Duration) {
+        match core.sessions.iter_mut().find(|entry| entry.id == id) {
+            Some(entry) => {
+                entry.is_closed = true;
+                entry.session.close(now);
+            }
+            // The budget refused it, so there is nothing to retire.
+            None => core.machine.stop_waiting_for(id),
+        }
+    }
+
     fn start(&self, core: &mut Core, id: SessionId, input: Input) {
-        let (shared, setup) = (&self.runtime, self.setup.clone());
+        let setup = self.setup.clone();
         let session = Session::new(
-            Quota::empty(&shared.ledger),
+            Quota::empty(&self.ledger),
             setup.device.render_grace(),
             self.news.clone(),
-            shared.inbox.signal.clone(),
+            self.inbox.signal.clone(),
         );
         // Those that may queue get their slots from the supervisor, in order of arrival.
         if !setup.options.queue_when_over_budget
@@ -136,17 +224,23 @@ impl Link {
             return core.machine.on_fault(id, error);
         }
         let watchdog = Watchdog::default();
-        core.sessions.push(Entry { id, session: session.clone(), is_closed: false, watchdog });
-        shared.inbox.submit(Job { session, input, setup });
+        core.sessions.push(Entry {
+            id,
+            session: session.clone(),
+            is_closed: false,
+            is_fault_coming: false,
+            watchdog,
+        });
+        self.inbox.submit(Job { session, input, setup }, self.this.clone());
     }
 
     pub(super) fn statistics(&self) -> Statistics {
-        self.update(|Core { machine, sessions }, _| {
+        self.peek(|Core { machine, sessions, .. }| {
             let mut statistics = Statistics {
                 seek: machine.tally.seek,
                 submitted_frames: machine.tally.submitted_frames,
                 dropped_frames: machine.tally.dropped_frames,
-                lost_events: machine.events.lost,
+                lost_events: self.published.lost_events(),
                 ..self.setup.statistics.lock().clone()
             };
             let mut usage = Usage::default();

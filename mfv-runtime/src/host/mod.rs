@@ -5,11 +5,12 @@ mod cpu_output;
 mod driver;
 #[cfg(feature = "gpu")]
 mod gpu_output;
-#[cfg(feature = "gpu")]
 mod hold;
+mod image;
 mod link;
 mod player;
 mod presenter;
+mod published;
 mod runtime;
 mod scheduling;
 mod shared;
@@ -17,12 +18,12 @@ mod supervisor;
 mod threads;
 mod watchdog;
 
-pub use cpu_output::{CpuOutput, Image};
+pub use cpu_output::CpuOutput;
 pub use driver::{Activity, Driver};
 #[cfg(feature = "gpu")]
-pub use gpu_output::{GpuImage, GpuOutput};
-#[cfg(feature = "gpu")]
+pub use gpu_output::{GpuOutput, Texture};
 pub use hold::Hold;
+pub use image::{Image, Pixels};
 pub use player::Player;
 pub(crate) use presenter::Presenter;
 #[cfg(test)]

@@ -1,24 +1,29 @@
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use mfv_format::{Asset, FrameIndex};
 
-use super::link::Link;
+use super::{link::Link, shared::Shared};
 use crate::{
-    Error, Event, Generation, Input, Loop, Position, Result, State, Statistics, player::Machine,
+    Error, Event, Generation, Input, Loop, Position, Result, Snapshot, State, Statistics,
+    player::Machine,
 };
 
 /// Controls one clip at a time. No method waits for I/O, a decoder or the output, and all may be
 /// called in any state, from any thread. Dropping it disposes it.
 ///
-/// There is no `update`: each call, here or on the output, first brings the player up to the
-/// present.
+/// There is no `update`. The player publishes its state and its events after each command, each
+/// time that its output renders, and from the runtime's own thread when a clip has opened, failed,
+/// ended or retired. Reading takes what was last published: it is cheap, wakes no thread, and never
+/// waits for rendering.
 pub struct Player {
     link: Arc<Link>,
+    /// The supervisor stays for as long as a player can bring it work.
+    _runtime: Arc<Shared>,
 }
 
 impl Player {
-    pub(super) fn new(link: Arc<Link>) -> Self {
-        Self { link }
+    pub(super) fn new(link: Arc<Link>, runtime: Arc<Shared>) -> Self {
+        Self { link, _runtime: runtime }
     }
 
     fn with<T>(&self, act: impl FnOnce(&mut Machine) -> T) -> T {
@@ -66,8 +71,15 @@ impl Player {
 
     /// `None` while a seek is in progress, and `Some(Ok(()))` from when its frame is submitted until
     /// another takes its place.
-    pub fn seek_result(&self, seek: Generation) -> Option<Result<()>> {
-        self.with(|machine| machine.seek_result(seek))
+    #[cfg(test)]
+    pub(crate) fn seek_result(&self, seek: Generation) -> Option<Result<()>> {
+        self.link.peek(|core| core.machine.seek_result(seek))
+    }
+
+    /// Does what every command does first, and no more.
+    #[cfg(test)]
+    pub(crate) fn catch_up(&self) {
+        self.with(|_| ());
     }
 
     /// Manual mode: shows the place that a timeline or an audio clock has reached. Call it every
@@ -122,8 +134,7 @@ impl Player {
 
     /// Closes, and forgets the input, settings, events and statistics: for going back to a pool.
     pub fn reset(&self) {
-        self.with(Machine::reset);
-        *self.link.setup.statistics.lock() = Statistics::default();
+        self.link.reset();
     }
 
     /// Closes for good. Events can still be polled.
@@ -132,37 +143,66 @@ impl Player {
     }
 
     /// The oldest event not yet polled. After 1,024 in a row it gives `None` once, so that a loop
-    /// which drains them ends however fast they come.
+    /// which drains them ends however fast they come. The state that is read afterwards is at
+    /// least as new as the event.
     pub fn poll_event(&self) -> Option<Event> {
-        self.link.poll_event()
+        self.link.published.pop_event()
+    }
+
+    /// The state, frame, position and duration, all of one moment. The methods that give one of
+    /// them each may be overtaken, between two calls, by another thread.
+    ///
+    /// ```
+    /// # fn draw_progress_bar(_: f32) {}
+    /// # fn each_frame(player: &mfv_runtime::Player) {
+    /// let now = player.snapshot();
+    /// if let (Some(position), Some(duration)) = (now.position, now.duration) {
+    ///     draw_progress_bar(position.div_duration_f32(duration));
+    /// }
+    /// # }
+    /// ```
+    pub fn snapshot(&self) -> Snapshot {
+        let now = self.link.setup.clock.now();
+        self.link.published.read(|view| view.snapshot(now))
     }
 
     /// What the player's resources are doing.
     pub fn state(&self) -> State {
-        self.with(|machine| machine.state())
+        self.link.published.read(|view| view.state)
     }
 
     /// Why the state is [`State::Faulted`].
     pub fn error(&self) -> Option<Error> {
-        self.with(|machine| machine.fault().cloned())
+        self.link.published.read(|view| view.fault.clone())
     }
 
     /// The current clip's headers, once they are read.
     pub fn asset(&self) -> Option<Arc<Asset>> {
-        self.with(|machine| machine.asset().cloned())
+        self.link.published.read(|view| view.asset().cloned())
     }
 
     /// The frame that was last submitted, or `None` while the output is clear.
     pub fn frame(&self) -> Option<FrameIndex> {
-        self.with(|machine| Some(machine.shown()?.0.cue.frame))
+        self.link.published.read(|view| view.frame)
     }
 
     /// The frame that should be showing, once the headers are read.
     pub fn target(&self) -> Option<FrameIndex> {
-        self.with(|machine| machine.target())
+        self.snapshot().target
     }
 
-    /// Times, counts, memory and the decoder in use.
+    /// The time that the clip has reached, once the headers are read. See [`Snapshot::position`].
+    pub fn position(&self) -> Option<Duration> {
+        self.snapshot().position
+    }
+
+    /// The current clip's length, once the headers are read.
+    pub fn duration(&self) -> Option<Duration> {
+        self.snapshot().duration
+    }
+
+    /// Times, counts, memory and the decoder in use. It asks each session, so it costs more than
+    /// the other reads.
     pub fn statistics(&self) -> Statistics {
         self.link.statistics()
     }
@@ -176,7 +216,6 @@ impl Drop for Player {
 
 impl fmt::Debug for Player {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let state = self.link.peek(|core| core.machine.state());
-        f.debug_struct("Player").field("state", &state).finish_non_exhaustive()
+        f.debug_struct("Player").field("state", &self.state()).finish_non_exhaustive()
     }
 }

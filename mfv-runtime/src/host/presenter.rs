@@ -2,9 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-#[cfg(feature = "gpu")]
-use super::Hold;
-use super::link::Link;
+use super::{Hold, link::Link};
 use crate::{
     Error, Generation, Result,
     output::Bridge,
@@ -122,8 +120,8 @@ impl Presenter {
         self.link.update(|core, now| core.machine.publish(frame, now))
     }
 
-    /// Lets `look` at the bridge whose texture is published, with the frame and the version.
-    /// `None` means that the output is clear.
+    /// As [`Self::held`], without the hold.
+    #[cfg(test)]
     pub(crate) fn bound<B: Bridge, T>(
         &self,
         look: impl FnOnce(&B, Submission, u64) -> T,
@@ -136,8 +134,8 @@ impl Presenter {
         self.link.setup.device.detach();
     }
 
-    /// The same, with a hold on the session.
-    #[cfg(feature = "gpu")]
+    /// Lets `look` at the bridge whose texture is published, with the frame, the version and a hold
+    /// on the session. `None` means that the output is clear.
     pub(crate) fn held<B: Bridge, T>(
         &self,
         look: impl FnOnce(&B, Submission, u64, Hold) -> Option<T>,

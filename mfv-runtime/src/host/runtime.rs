@@ -144,9 +144,8 @@ impl Runtime {
         options: PlayerOptions,
     ) -> (Player, Presenter) {
         let (clock, statistics) = (self.0.clock.clone(), Default::default());
-        let link =
-            Link::new(self.0.clone(), Setup { options, device, backends, clock, statistics });
-        (Player::new(link.clone()), Presenter::new(link))
+        let link = Link::new(&self.0, Setup { options, device, backends, clock, statistics });
+        (Player::new(link.clone(), self.0.clone()), Presenter::new(link))
     }
 }
 

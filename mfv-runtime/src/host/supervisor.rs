@@ -1,9 +1,16 @@
 //! Starts workers and retires sessions, on the runtime's own thread or in the driver's calls. Neither
 //! is quick enough for a call on a player, and retirement must go on after the player is gone.
+//! It also publishes their news, for hosts that read a player without rendering it.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
-use super::threads::Threads;
+use super::{
+    link::{Link, NextVisit},
+    threads::Threads,
+};
 use crate::{
     Error,
     clock::Clock,
@@ -12,6 +19,8 @@ use crate::{
 };
 
 const FENCE_POLL_INTERVAL: Duration = Duration::from_millis(1);
+/// A one-frame loop at a high speed has an alarm at every moment.
+const SHORTEST_ALARM: Duration = Duration::from_millis(10);
 
 /// How other threads reach the supervisor.
 #[derive(Default)]
@@ -24,12 +33,16 @@ pub(super) struct Inbox {
 #[derive(Default)]
 struct Mail {
     jobs: Vec<Job>,
+    players: Vec<Weak<Link>>,
     dismissed: bool,
 }
 
 impl Inbox {
-    pub(super) fn submit(&self, job: Job) {
-        self.mail.lock().jobs.push(job);
+    pub(super) fn submit(&self, job: Job, player: Weak<Link>) {
+        let mut mail = self.mail.lock();
+        mail.jobs.push(job);
+        mail.players.push(player);
+        drop(mail);
         self.signal.raise();
     }
 
@@ -46,12 +59,24 @@ pub(crate) struct Supervisor {
     /// In order of arrival, each waiting for one of the budget's sessions.
     queued: Vec<Job>,
     sessions: Vec<Arc<Session>>,
+    /// Those that have a session.
+    players: Vec<Weak<Link>>,
+    /// When one of them must be attended to, even if nothing wakes the supervisor.
+    alarm: Option<Duration>,
     dismissed: bool,
 }
 
 impl Supervisor {
     pub(super) fn new(inbox: Arc<Inbox>, clock: Clock) -> Self {
-        Self { inbox, clock, queued: Vec::new(), sessions: Vec::new(), dismissed: false }
+        Self {
+            inbox,
+            clock,
+            queued: Vec::new(),
+            sessions: Vec::new(),
+            players: Vec::new(),
+            alarm: None,
+            dismissed: false,
+        }
     }
 
     pub(crate) fn run(mut self) {
@@ -60,9 +85,18 @@ impl Supervisor {
             match self.sweep(|job| launch(job, &inbox.workers)) {
                 _ if self.dismissed && self.sessions.is_empty() => return,
                 true => self.signal().wait_at_most(FENCE_POLL_INTERVAL),
-                false => self.signal().wait(),
+                false => self.sleep(),
             }
         }
+    }
+
+    fn sleep(&self) {
+        let Some(alarm) = self.alarm else { return self.signal().wait() };
+        self.signal().wait_at_most(alarm.saturating_sub(self.clock.now()).max(SHORTEST_ALARM));
+    }
+
+    pub(super) fn is_alarm_due(&self) -> bool {
+        self.alarm.is_some_and(|alarm| alarm <= self.clock.now())
     }
 
     pub(super) fn signal(&self) -> &Signal {
@@ -74,6 +108,11 @@ impl Supervisor {
         let mut mail = self.inbox.mail.lock();
         self.sessions.extend(mail.jobs.iter().map(|job| job.session.clone()));
         self.queued.append(&mut mail.jobs);
+        for player in mail.players.drain(..) {
+            if !self.players.iter().any(|known| known.ptr_eq(&player)) {
+                self.players.push(player);
+            }
+        }
         self.dismissed = mail.dismissed;
         drop(mail);
 
@@ -97,7 +136,21 @@ impl Supervisor {
             is_polling |= retirement == Retirement::Polling;
             retirement != Retirement::Done
         });
+        self.attend_players();
         is_polling
+    }
+
+    /// Has each player publish its sessions' news, and sets the alarm.
+    pub(super) fn attend_players(&mut self) {
+        self.alarm = None;
+        self.players.retain(|player| match player.upgrade().map(|link| link.attend()) {
+            Some(NextVisit::At(time)) => {
+                self.alarm = Some(self.alarm.map_or(time, |alarm| alarm.min(time)));
+                true
+            }
+            Some(NextVisit::WhenWoken) => true,
+            Some(NextVisit::Never) | None => false,
+        });
     }
 }
 

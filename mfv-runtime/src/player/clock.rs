@@ -3,7 +3,7 @@ use std::time::Duration;
 use mfv_format::{FrameIndex, FrameRate};
 
 /// Turns the host's time into steps. It measures from an anchor, so rounding never adds up.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Clock {
     first_step: u64,
     /// Clip time since `first_step` began, at the anchor.
@@ -31,8 +31,18 @@ impl Clock {
 
     /// The clip time since `step` began.
     pub(super) fn time_since(&self, step: u64, rate: FrameRate, now: Duration) -> Duration {
+        self.elapsed(now).saturating_sub(self.elapsed_at(step, rate))
+    }
+
+    /// The host's time at which `step` begins. `None` if the clock stands.
+    pub(super) fn start_of(&self, step: u64, rate: FrameRate) -> Option<Duration> {
+        let left = self.elapsed_at(step, rate).saturating_sub(self.elapsed);
+        self.anchor.checked_add(Duration::try_from_secs_f64(left.as_secs_f64() / self.speed).ok()?)
+    }
+
+    fn elapsed_at(&self, step: u64, rate: FrameRate) -> Duration {
         let frames = step.saturating_sub(self.first_step).try_into().unwrap_or(u32::MAX);
-        self.elapsed(now).saturating_sub(rate.time_of(FrameIndex(frames)))
+        rate.time_of(FrameIndex(frames))
     }
 
     fn elapsed(&self, now: Duration) -> Duration {

@@ -24,8 +24,12 @@ impl Events {
         self.waiting.push_back(event);
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.waiting.is_empty()
+    /// Empties `newer` into this queue.
+    pub(crate) fn append(&mut self, newer: &mut Self) {
+        self.lost += std::mem::take(&mut newer.lost);
+        for event in newer.waiting.drain(..) {
+            self.push(event);
+        }
     }
 
     /// Gives `None` once after a whole queue's worth, since a short loop at a high speed raises

@@ -10,17 +10,18 @@ mod playhead;
 mod position;
 mod progress;
 mod route;
+mod view;
 
-use std::{sync::Arc, time::Duration};
-
-use mfv_format::{Asset, FrameIndex};
+use std::time::Duration;
 
 pub use event::Event;
+pub(crate) use events::Events;
 pub use position::{Loop, Position};
 pub(crate) use route::{Cue, Direction, Route};
+pub use view::Snapshot;
+pub(crate) use view::View;
 
 use crate::{Error, Input, Result, Timing};
-use events::Events;
 use playhead::Playhead;
 
 /// Names one seek of one player. Later seeks have greater generations.
@@ -115,6 +116,7 @@ pub(crate) struct Machine {
     /// Sessions up to this one belonged to whoever had the player before it was reset.
     forgotten: SessionId,
     pub(crate) orders: Vec<Order>,
+    /// Those raised since the last were published.
     pub(crate) events: Events,
     pub(crate) tally: Tally,
 }
@@ -184,7 +186,7 @@ pub(crate) struct Tally {
 }
 
 impl Machine {
-    pub(crate) fn state(&self) -> State {
+    fn state(&self) -> State {
         let Some(clip) = &self.current else {
             return match self.intent {
                 _ if self.fault.is_some() => State::Faulted,
@@ -205,21 +207,20 @@ impl Machine {
         }
     }
 
-    pub(crate) fn fault(&self) -> Option<&Error> {
-        self.fault.as_ref()
-    }
-
     /// Why the input just given is not being opened.
     pub(crate) fn refusal(&self) -> Option<Error> {
         self.fault.clone().or(self.intent.disposed.then_some(Error::NotOpen))
     }
 
-    pub(crate) fn asset(&self) -> Option<&Arc<Asset>> {
-        Some(&self.playhead()?.asset)
-    }
-
-    pub(crate) fn target(&self) -> Option<FrameIndex> {
-        Some(self.playhead()?.target.frame)
+    /// When a tick is due even if nothing is rendered: the frame in the output has had its time,
+    /// and what follows may be the end, a lap or a fault instead of another frame.
+    pub(crate) fn alarm(&self, is_fault_coming: bool) -> Option<Duration> {
+        let playhead = self.playhead().filter(|_| self.intent.drive == Drive::Clock)?;
+        if is_fault_coming || !playhead.has_another_frame() {
+            playhead.end_of_frame()
+        } else {
+            None
+        }
     }
 
     /// What the output holds, and its version. `None` is clear.

@@ -6,7 +6,7 @@ use mfv_format::{Asset, FrameIndex, FrameRate};
 
 use super::{
     Cue, Direction, Generation, Position, Request, Route, clock::Clock, crossings::Crossings,
-    events::Events,
+    events::Events, view::Course,
 };
 use crate::Result;
 
@@ -56,6 +56,25 @@ impl Playhead {
             shown: self.shown,
             look_ahead: moving || self.stepping,
         }
+    }
+
+    pub(super) fn course(&self) -> Course {
+        Course {
+            asset: self.asset.clone(),
+            route: self.route.clone(),
+            clock: self.clock.clone(),
+            target: self.target,
+        }
+    }
+
+    /// Whether the step after the target shows a different frame.
+    pub(super) fn has_another_frame(&self) -> bool {
+        self.route.frame_at(self.target.step + 1).is_some_and(|next| next != self.target.frame)
+    }
+
+    /// When the target's time is over, if it is submitted and the clock runs.
+    pub(super) fn end_of_frame(&self) -> Option<Duration> {
+        self.clock.start_of(self.target.step + 1, self.rate()).filter(|_| self.is_settled())
     }
 
     pub(super) fn jump(&mut self, frame: FrameIndex, generation: Generation) {

@@ -66,10 +66,13 @@ impl Machine {
         }
     }
 
-    /// The worker may never leave, so nothing waits for its retirement.
-    pub(crate) fn on_stalled(&mut self, session: SessionId, deadline: Duration) {
+    /// The worker may never leave, so nothing waits for its retirement. Returns whether the stall
+    /// changed anything, since it is reported for as long as it lasts.
+    pub(crate) fn on_stalled(&mut self, session: SessionId, deadline: Duration) -> bool {
         self.on_fault(session, Error::Stalled(deadline));
+        let was_awaited = self.retiring.contains(&session);
         self.stop_waiting_for(session);
+        was_awaited
     }
 
     pub(crate) fn stop_waiting_for(&mut self, session: SessionId) {

@@ -32,6 +32,8 @@ pub(crate) struct Report {
     pub(crate) loaded: Option<Arc<Asset>>,
     pub(crate) fallbacks: Vec<Fallback>,
     pub(crate) fault: Option<Error>,
+    /// Whether a fault is held back until the frames before it have played.
+    pub(crate) is_fault_coming: bool,
     pub(crate) waiting_for_budget: bool,
     /// `None` while the worker has nothing to do.
     pub(crate) progress: Option<u64>,
@@ -70,6 +72,7 @@ impl Mailbox {
             fallbacks: std::mem::take(&mut self.fallbacks),
             // Frames decoded before a fault still play, so it comes at the same frame every time.
             fault: self.fault.take_if(|_| self.frames.is_starved()),
+            is_fault_coming: self.fault.is_some(),
             waiting_for_budget: self.waiting_for_budget,
             progress: (!self.resting).then_some(self.progress),
             retired: self.retired,

@@ -41,6 +41,7 @@ pub(crate) struct Session {
     render_grace: Duration,
     wake_worker: Arc<Signal>,
     wake_host: Arc<Signal>,
+    /// Raised for all news too, which the supervisor brings to the player if the host does not.
     wake_supervisor: Arc<Signal>,
 }
 

@@ -37,12 +37,10 @@ impl Session {
     }
 
     /// Call it with the textures locked, and before the last use is marked.
-    #[cfg(feature = "gpu")]
     pub(crate) fn hold(&self) {
         self.mailbox.lock().holds += 1;
     }
 
-    #[cfg(feature = "gpu")]
     pub(crate) fn release(&self, now: Duration) {
         let mut mailbox = self.mailbox.lock();
         mailbox.holds -= 1;

@@ -162,6 +162,7 @@ impl Worker {
         let waiter = setup.options.queue_when_over_budget.then_some(&session.wake_worker);
         let usage = Usage { sessions: 0, encoded_pixels, memory };
         if !session.mailbox.lock().claim(usage, waiter)? {
+            session.wake_supervisor.raise();
             return Ok(session.rest());
         }
         self.admitted = true;
@@ -169,6 +170,7 @@ impl Worker {
         *session.textures.lock() = Some(textures);
         session.mailbox.lock().note_loaded(asset.clone());
         session.wake_host.raise();
+        session.wake_supervisor.raise();
         Ok(Pace::Now)
     }
 
@@ -222,6 +224,7 @@ impl Worker {
         tracing::warn!(decoder, reason, "a decoder was passed over");
         let fallback = Fallback { decoder, reason };
         self.job.session.mailbox.lock().note_fallback(fallback.clone());
+        self.job.session.wake_supervisor.raise();
         self.passed_over.push(fallback);
         self.losses = 0;
     }

@@ -135,7 +135,7 @@ fn pause_while_opening_ends_in_paused() {
     assert_eq!((seat.player.state(), seat.render()), (State::Opening, None));
     seat.player.pause();
     rig.settle();
-    assert_eq!((seat.player.state(), seat.render()), (State::Preparing, None));
+    assert_eq!((seat.player.state(), draw(&seat.presenter)), (State::Preparing, None));
     rig.show(&mut seat);
     assert_eq!(rig.watch(&mut seat, 30), [0]);
     assert_eq!(seat.player.state(), State::Paused);
@@ -148,7 +148,7 @@ fn preparing_can_be_cancelled_at_every_step() {
         for _ in 0..steps {
             rig.driver.step_supervisor();
             rig.step_worker(0);
-            seat.player.state();
+            rig.driver.step_supervisor();
         }
         seat.player.close();
         assert_eq!(seat.player.state(), State::Closing);

@@ -87,6 +87,7 @@ fn a_decoder_that_is_lost_again_and_again_is_passed_over() {
         rig.world.books().mishap = Some(Mishap::Lost);
         rig.step_worker(0);
     }
+    rig.driver.step_supervisor();
     assert!(matches!(seat.player.error(), Some(Error::NoDecoder(_))));
     assert_eq!(seat.player.statistics().decoders_lost, 4);
 }
@@ -116,8 +117,11 @@ fn a_frozen_process_is_not_a_stalled_decoder() {
     let (mut rig, mut seat) = Rig::showing("25-p");
     seat.player.seek(FrameIndex(99));
     rig.step_worker(0);
+    seat.render();
     assert_eq!(seat.player.state(), State::Seeking);
     rig.pass(Duration::from_secs(3600));
+    rig.driver.step_supervisor();
+    seat.render();
     assert_eq!(seat.player.state(), State::Seeking);
     assert_eq!(rig.show(&mut seat), Some(99));
 }

@@ -7,6 +7,7 @@ mod faults;
 #[cfg(mobile_fakes)]
 mod mobile;
 mod playback;
+mod reading;
 mod retirement;
 mod simulation;
 mod threads;

@@ -318,15 +318,14 @@ fn every_lap_at_a_huge_speed_is_raised_or_counted_and_a_seek_is_not_crowded_out(
 
 #[test]
 fn a_drain_ends_though_time_brings_more_events_than_it_takes() {
-    let (rig, seat) = Rig::showing("25-p-1");
+    let (rig, mut seat) = Rig::showing("25-p-1");
     seat.player.set_loop(Loop::Whole);
     seat.player.play();
     for speed in [25.0, 1e6] {
         seat.player.set_speed(speed);
         let poll = || {
             rig.pass(Duration::from_millis(2));
-            // As a handler, or the render thread, would.
-            seat.player.state();
+            seat.presenter.render();
             seat.player.poll_event()
         };
         assert_eq!(std::iter::from_fn(poll).take(5000).count(), 1024, "{speed}");

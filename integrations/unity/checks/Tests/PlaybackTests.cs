@@ -53,6 +53,41 @@ internal static class PlaybackTests
         Check.Equal(string.Join(" ", seen), "loop hit outro ended");
     }
 
+    public static void PositionAndDurationFollowTheClip()
+    {
+        var player = Opened();
+        Check.Equal((player.Position, player.Duration), (0, 0));
+        player.Shows(50);
+        Check.Equal((player.Position, player.Duration), (2, 10));
+        Driver.Host.Suspend();
+        Check.Equal((player.State, player.Position), (MfvState.Suspended, 2));
+        Driver.Host.Resume();
+        Until(() => player.Frame == 50);
+        Check.Equal(player.Position, 2);
+        player.Speed = 20;
+        player.Play();
+        Until(() => player.State == MfvState.Ended);
+        Check.Equal(player.Position, 10);
+        player.Close();
+        Check.Equal(player.Position, 0);
+    }
+
+    public static void AFirstFramesMarkerComesAfterItsPicture()
+    {
+        for (var round = 0; round < 20; round++)
+        {
+            var (player, seen) = (Opened(), new List<string>());
+            player.OnFirstFrame.AddListener(() => seen.Add("first"));
+            player.OnMarker.AddListener(name => seen.Add($"{name} {player.Frame}"));
+            var seek = player.SeekMarker("hit");
+            // With no sleep, so that updates meet the render thread at work.
+            for (var ticks = 0; !seek.IsCompleted && ticks < 2000; ticks++) Tick();
+            Until(() => seen.Count == 2);
+            Check.Equal(string.Join(", ", seen), "first, hit 37");
+            Destroy(player);
+        }
+    }
+
     public static void ManualUpdateMovesOnlyWhenTold()
     {
         var player = Opened();

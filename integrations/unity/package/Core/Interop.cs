@@ -46,6 +46,16 @@ namespace Mfv
             return progress;
         }
 
+        /// <summary>In seconds. Null unless the player has read a clip's headers.</summary>
+        public static double? Position(uint player)
+        {
+            var time = Sized<MfvTime>();
+            var status = Native.mfv_player_time(player, &time);
+            if (status == MfvStatus.NotOpen) return null;
+            Check(status);
+            return time.position_seconds;
+        }
+
         public static MfvUnityFrame Poll(uint player)
         {
             var frame = Sized<MfvUnityFrame>();

@@ -22,7 +22,7 @@ namespace Mfv
         /// <summary>
         ///  The interface that this header describes. Later ones only add to it.
         /// </summary>
-        internal const uint MFV_ABI_VERSION = 1;
+        internal const uint MFV_ABI_VERSION = 2;
         /// <summary>
         ///  The frame number of a clear output, or of an event that is about no frame.
         /// </summary>
@@ -264,12 +264,22 @@ namespace Mfv
         internal static extern MfvStatus mfv_player_render(uint player, MfvImage* image);
 
         /// <summary>
-        ///  The player's state and frame.
+        ///  The player's state and frame, both of one moment. Like the player's time, clip, markers and
+        ///  events, they are cheap to read, and never wait for rendering.
         ///
         ///  Thread: any.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mfv_player_progress", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern MfvStatus mfv_player_progress(uint player, MfvProgress* progress);
+
+        /// <summary>
+        ///  The current clip's position and duration. Until its headers are read, `MFV_STATUS_NOT_OPEN`.
+        ///  It is in version 2 and later.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_player_time", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_player_time(uint player, MfvTime* time);
 
         /// <summary>
         ///  The current clip's size, length and rate. Until its headers are read, `MFV_STATUS_NOT_OPEN`.
@@ -538,6 +548,31 @@ namespace Mfv
         ///  The frame that should be showing, or `MFV_NO_FRAME` until the headers are read.
         /// </summary>
         public uint target;
+    }
+
+    /// <summary>
+    ///  How far through its clip a player is.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct MfvTime
+    {
+        /// <summary>
+        ///  This struct's `sizeof`.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Always 0.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  The time that the clip has reached. It lies within the frame that should be showing, so a
+        ///  seek moves it at once. It equals the duration once the clip has played to its end.
+        /// </summary>
+        public double position_seconds;
+        /// <summary>
+        ///  The clip's length.
+        /// </summary>
+        public double duration_seconds;
     }
 
     /// <summary>

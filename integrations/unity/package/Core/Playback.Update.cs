@@ -7,6 +7,7 @@ namespace Mfv
         ulong seekGeneration;
         bool isSeekSubmitted;
         bool hasShown;
+        bool awaitsPicture;
         bool avoidsGpu;
         int lastFrame = -1;
         // Coming back to this frame must not raise its markers again.
@@ -47,7 +48,7 @@ namespace Mfv
                     listener.FirstFrame();
                 }
             }
-            while (native.Exists && Interop.NextEvent(native.Handle, out var next))
+            while (native.Exists && !IsAheadOfPicture() && Interop.NextEvent(native.Handle, out var next))
             {
                 if (next.kind == MfvEventKind.Fault)
                 {
@@ -63,6 +64,7 @@ namespace Mfv
         public void Interrupt()
         {
             if (!native.Exists) return;
+            lastPosition = Position;
             var progress = Interop.Progress(native.Handle);
             if (seek == null && progress.target != Native.MFV_NO_FRAME)
             {
@@ -74,6 +76,13 @@ namespace Mfv
                 (start, announcedFrame) = (Place.Frame(lastFrame), (uint)lastFrame);
             }
             Detach();
+        }
+
+        // The render thread raises a first frame's events just before it offers the picture, which handlers expect.
+        bool IsAheadOfPicture()
+        {
+            awaitsPicture = awaitsPicture && Texture == null && Interop.Progress(native.Handle).frame != Native.MFV_NO_FRAME;
+            return awaitsPicture;
         }
 
         void Detach()
@@ -104,6 +113,9 @@ namespace Mfv
         {
             switch (it.kind)
             {
+                case MfvEventKind.FirstFrame:
+                    awaitsPicture = true;
+                    break;
                 case MfvEventKind.SeekDone when it.generation == seekGeneration:
                     isSeekSubmitted = true;
                     break;

@@ -22,6 +22,7 @@ namespace Mfv
         Place? start;
         Place? followed;
         MfvSeek seek;
+        double lastPosition;
 
         public Playback(IPlaybackListener listener) => (this.listener, picture) = (listener, new Picture(listener));
 
@@ -37,6 +38,16 @@ namespace Mfv
         public object Texture => picture.Texture;
 
         public int Frame => picture.Frame;
+
+        /// <summary>While there is no native player to ask, it is where the last one was.</summary>
+        public double Position
+        {
+            get
+            {
+                if (native.Exists && Texture != null && Interop.Position(native.Handle) is { } now) lastPosition = now;
+                return lastPosition;
+            }
+        }
 
         public MfvPlayerStatistics Statistics => native.Exists ? new MfvPlayerStatistics(native) : null;
 
@@ -154,6 +165,7 @@ namespace Mfv
         {
             Turn++;
             Detach();
+            lastPosition = 0;
             (wantsOpen, isPlaying, hasEnded, hasShown, avoidsGpu) = (false, false, false, false, false);
             (start, followed, Fault, announcedFrame) = (null, null, MfvStatus.Ok, Native.MFV_NO_FRAME);
             return TakeSeek();

@@ -75,6 +75,15 @@ namespace Mfv
         /// <summary>The frame last seen in the texture, or -1 while it is clear.</summary>
         public int Frame => Playback.Frame;
 
+        /// <summary>
+        /// The time that the clip has reached, in seconds; 0 before its first frame and after closing. A seek moves it
+        /// at once, and it equals <see cref="Duration"/> once the clip has played to its end.
+        /// </summary>
+        public double Position => Math.Min(Playback.Position, Duration);
+
+        /// <summary>The clip's length in seconds, from its first frame on; before that, 0.</summary>
+        public double Duration => Info?.Duration ?? 0;
+
         /// <summary>Premultiplied, with the top at V = 0; null while clear. It is the player's, so read it each frame.</summary>
         public Texture Texture => (Texture)Playback.Texture;
 

@@ -2,10 +2,7 @@
 
 mod unpack;
 
-use std::{
-    sync::{Arc, Weak},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use mfv_format::{Asset, FrameIndex, Rect, SamplingPlan};
 
@@ -57,6 +54,7 @@ impl Bridge for CpuBridge {
 
     fn write(&mut self, surface: &dyn Surface, plan: &SamplingPlan) -> Result<Box<dyn Fence>> {
         let planes = surface.planes().expect("the worker keeps only what the device can read");
+        // If the host has kept an image of the spare, this writes to a copy.
         let rgba = Arc::make_mut(&mut self.spare).as_mut_slice();
         self.unpacker.unpack(plan, planes, rgba, self.spare_content);
         self.spare_content = plan.content_rect();
@@ -68,15 +66,8 @@ impl Bridge for CpuBridge {
         std::mem::swap(&mut self.front_content, &mut self.spare_content);
     }
 
+    /// Each image holds the session, so by now there is none.
     fn mark_last_use(&mut self) -> Box<dyn Fence> {
-        Box::new(ImagesDropped(Arc::downgrade(&self.front)))
-    }
-}
-
-struct ImagesDropped(Weak<Vec<u8>>);
-
-impl Fence for ImagesDropped {
-    fn has_passed(&self) -> bool {
-        self.0.strong_count() <= 1
+        Box::new(Passed)
     }
 }

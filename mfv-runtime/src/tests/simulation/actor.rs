@@ -202,8 +202,8 @@ impl Actor {
 
     pub(super) fn check(&mut self, now: Duration, coverage: &mut Coverage) {
         let player = &self.seat.player;
-        // One call can post a request whose answer, a fault or a refusal, the next one finds.
-        (0..2).for_each(|_| _ = player.state());
+        // The model cannot tell whether news that a command brings in came before it or after.
+        player.catch_up();
         let (state, frame) = (player.state(), player.frame().map(|frame| frame.0));
         let statistics = player.statistics();
         let was_published = statistics.submitted_frames > self.submitted_frames;
