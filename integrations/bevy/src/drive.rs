@@ -38,7 +38,7 @@ pub(crate) fn drive_players(
             (Some(clip), Ok(gpu)) => {
                 if is_new_device || !player.open_clip().is_some_and(|open| open.is(clip)) {
                     let clip = clip.clone();
-                    // What the old clip has had to tell since the last render would go with it.
+                    // What the old clip has had to tell since the last poll would go with it.
                     player.poll(&mut raise);
                     player.open(&clip, gpu);
                 }

@@ -29,7 +29,6 @@ mod event;
 mod images;
 mod player;
 mod plugin;
-mod relay;
 mod render;
 #[cfg(any(feature = "sprite", feature = "pbr"))]
 mod surfaces;

@@ -1,4 +1,7 @@
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use bevy::prelude::*;
 use mfv_runtime::{
@@ -9,7 +12,6 @@ use mfv_runtime::{
 use crate::{
     MfvClip,
     images::{Alpha, Images},
-    relay::{News, Relay},
     render::Gpu,
 };
 
@@ -56,7 +58,7 @@ enum Status {
 #[derive(Debug)]
 struct Opened {
     /// The render world drops the output when this has gone.
-    relay: Arc<Relay>,
+    player: Arc<Player>,
     clip: MfvClip,
     wished_seek: Option<Generation>,
     /// The seek back to the old frame, which the game did not ask for and is not told of.
@@ -140,7 +142,7 @@ impl MfvPlayer {
             self.pause();
         }
         if let Status::Open(opened) = &mut self.status {
-            opened.wished_seek = Some(opened.relay.player().seek(position.clone()));
+            opened.wished_seek = Some(opened.player.seek(position.clone()));
         }
         self.wishes.seek = Some(position);
     }
@@ -149,8 +151,8 @@ impl MfvPlayer {
     /// frame; [`Self::play`], [`Self::pause`] and [`Self::seek`] end it. See [`Player::follow`].
     pub fn follow(&mut self, position: impl Into<Position>) {
         let position = position.into();
-        if let Status::Open(opened) = &self.status {
-            opened.relay.follow(position.clone());
+        if let Some(player) = self.player() {
+            player.follow(position.clone());
         }
         self.wishes.drive = Drive::Following(position);
     }
@@ -186,7 +188,7 @@ impl MfvPlayer {
         match &self.status {
             Status::Loading => State::Opening,
             Status::Failed(_) => State::Faulted,
-            Status::Open(opened) => opened.relay.player().state(),
+            Status::Open(opened) => opened.player.state(),
         }
     }
 
@@ -203,6 +205,16 @@ impl MfvPlayer {
         self.player()?.frame()
     }
 
+    /// The time that the clip has reached, once it is open. See [`Player::position`].
+    pub fn position(&self) -> Option<Duration> {
+        self.player()?.position()
+    }
+
+    /// The clip's length, once it has loaded.
+    pub fn duration(&self) -> Option<Duration> {
+        Some(self.metadata()?.timeline().duration())
+    }
+
     /// Times, counts, memory and the decoder in use.
     pub fn statistics(&self) -> Statistics {
         self.player().map(Player::statistics).unwrap_or_default()
@@ -213,7 +225,7 @@ impl MfvPlayer {
 impl MfvPlayer {
     pub(crate) fn player(&self) -> Option<&Player> {
         let Status::Open(opened) = &self.status else { return None };
-        Some(opened.relay.player())
+        Some(&opened.player)
     }
 
     pub(crate) fn open_clip(&self) -> Option<&MfvClip> {
@@ -231,8 +243,7 @@ impl MfvPlayer {
         if self.wishes.drive == Drive::Clock && self.state() == State::Paused {
             self.wishes.drive = Drive::Paused;
         }
-        let relay = gpu.player(self.options.clone(), &self.images);
-        let player = relay.player();
+        let player = gpu.player(self.options.clone(), &self.images);
         let Wishes { drive, seek, speed, looping } = &self.wishes;
         player.set_speed(*speed);
         player.set_loop(looping.clone());
@@ -251,7 +262,7 @@ impl MfvPlayer {
             Drive::Following(position) => player.follow(position.clone()),
         }
         self.status = Status::Open(Opened {
-            relay,
+            player,
             clip: clip.clone(),
             wished_seek,
             own_seek,
@@ -270,8 +281,7 @@ impl MfvPlayer {
 
     pub(crate) fn poll(&mut self, mut raise: impl FnMut(Event)) {
         let Status::Open(opened) = &mut self.status else { return };
-        let News { events, target } = opened.relay.take_news();
-        for event in events {
+        while let Some(event) = opened.player.poll_event() {
             if let Event::SeekDone { generation, .. } | Event::SeekFailed { generation, .. } = event
             {
                 if opened.own_seek == Some(generation) {
@@ -281,10 +291,10 @@ impl MfvPlayer {
             }
             raise(event);
         }
-        self.last_target = target.or(self.last_target);
+        self.last_target = opened.player.target().or(self.last_target);
 
         if opened.opened_at.take_if(|at| at.elapsed().as_secs() >= 5).is_some()
-            && opened.relay.player().state() == State::Opening
+            && opened.player.state() == State::Opening
         {
             warn!("{:?} is waiting for room in the budget: see MfvPlugin::new", self.clip);
         }

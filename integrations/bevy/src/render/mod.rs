@@ -13,9 +13,9 @@ use bevy::{
         renderer::{RenderDevice, RenderQueue},
     },
 };
-use mfv_runtime::{Blending, Error, PlayerOptions, Runtime, gpu::WgpuRenderer};
+use mfv_runtime::{Blending, Error, Player, PlayerOptions, Runtime, gpu::WgpuRenderer};
 
-use crate::{MfvUpdate, images::Images, plugin::Step, relay::Relay};
+use crate::{MfvUpdate, images::Images, plugin::Step};
 use painter::Painter;
 use screen::{Screen, Screens};
 
@@ -42,13 +42,13 @@ impl Outbox {
 
 impl Gpu {
     /// An idle player whose frames go into `images` for as long as it lives.
-    pub(crate) fn player(&self, options: PlayerOptions, images: &Arc<Images>) -> Arc<Relay> {
+    pub(crate) fn player(&self, options: PlayerOptions, images: &Arc<Images>) -> Arc<Player> {
         let (player, output) = self.runtime.gpu_player(&self.renderer, Blending::Linear, options);
-        let relay = Arc::new(Relay::new(player));
+        let player = Arc::new(player);
         let screen =
-            Screen::new(output, self.painter.clone(), images.clone(), Arc::downgrade(&relay));
+            Screen::new(output, self.painter.clone(), images.clone(), Arc::downgrade(&player));
         self.outbox.with(|screens| screens.push(screen));
-        relay
+        player
     }
 }
 

@@ -9,13 +9,13 @@ use bevy::{
         texture::GpuImage,
     },
 };
-use mfv_runtime::gpu::{GpuOutput, WgpuRenderer};
+use mfv_runtime::{
+    Player,
+    gpu::{GpuOutput, WgpuRenderer},
+};
 
 use super::Painter;
-use crate::{
-    images::{self, Alpha, Images},
-    relay::Relay,
-};
+use crate::images::{self, Alpha, Images};
 
 /// Oldest first, so that a player that has gone clears an image before its successor fills it.
 #[derive(Resource, Default)]
@@ -26,7 +26,7 @@ pub(super) struct Screen {
     output: GpuOutput<WgpuRenderer>,
     painter: Arc<Painter>,
     images: Arc<Images>,
-    relay: Weak<Relay>,
+    player: Weak<Player>,
     /// For each kind of alpha: the texture that holds a frame, and the frame's version.
     painted: [Option<(TextureView, u64)>; 2],
 }
@@ -36,18 +36,15 @@ impl Screen {
         output: GpuOutput<WgpuRenderer>,
         painter: Arc<Painter>,
         images: Arc<Images>,
-        relay: Weak<Relay>,
+        player: Weak<Player>,
     ) -> Self {
-        Self { output, painter, images, relay, painted: default() }
+        Self { output, painter, images, player, painted: default() }
     }
 
     /// False once the player has gone.
     fn paint(&mut self, textures: &RenderAssets<GpuImage>) -> bool {
-        let relay = self.relay.upgrade();
-        if let Some(relay) = &relay {
-            relay.deliver_follow();
-        }
-        let frame = self.output.render().filter(|_| relay.is_some());
+        let has_player = self.player.strong_count() > 0;
+        let frame = self.output.render().filter(|_| has_player);
         for (alpha, painted) in Alpha::BOTH.into_iter().zip(&mut self.painted) {
             let job = frame.as_ref().and_then(|frame| {
                 let (source, target) =
@@ -71,9 +68,7 @@ impl Screen {
                 *painted = Some((target.clone(), version));
             }
         }
-        let Some(relay) = relay else { return false };
-        relay.gather_news();
-        true
+        has_player
     }
 }
 

@@ -30,7 +30,10 @@ pub fn picture(clip: &str, frame: u32) -> Canvas {
 fn seeks_and_follows_show_their_exact_frames() {
     let mut rig = stage(Rig::new(SIZE));
     let entity = rig.spawn((rig.still(CLIP, 123), Sprite::default()));
+    assert_eq!((rig.player(entity).position(), rig.player(entity).duration()), (None, None));
     assert_eq!(rig.events_until(entity, "Seek"), ["FirstFrame", "SeekDone 123"]);
+    assert_eq!(rig.player(entity).position(), Some(Duration::from_millis(123 * 40)));
+    assert_eq!(rig.player(entity).duration(), Some(Duration::from_secs(10)));
     picture(CLIP, 123).assert_shown_in(&rig.screenshot());
 
     let places = [(Position::End, 249), ("hit".into(), 37), (Duration::from_secs(4).into(), 100)];
@@ -52,7 +55,6 @@ fn seeks_and_follows_show_their_exact_frames() {
         picture(CLIP, frame).assert_shown_in(&rig.screenshot());
     }
 
-    // One call is enough, with no other to carry it to the runtime.
     rig.player(entity).follow(FrameIndex(37));
     assert_eq!(rig.events_until(entity, "Marker").pop().unwrap(), "Marker hit");
     picture(CLIP, 37).assert_shown_in(&rig.screenshot());
@@ -86,6 +88,7 @@ fn it_loops_ends_and_reverses_and_tells_both_readers_and_observers() {
     read.extend(rig.events_until(entity, "Ended"));
     assert_eq!(read[read.len() - 2..], ["Marker outro", "Ended"]);
     assert_eq!(*observed.lock().unwrap(), read);
+    assert_eq!(rig.player(entity).position(), Some(Duration::from_secs(10)));
     picture(CLIP, 249).assert_shown_in(&rig.screenshot());
 
     rig.player(entity).set_speed(-20.0);
