@@ -46,8 +46,9 @@ impl DecodedFrames {
         self.request.as_ref().is_some_and(|request| request.route.direction == Direction::Backward)
     }
 
-    /// Returns whether the request is news.
+    /// Returns whether the request is news to the worker.
     pub(super) fn post(&mut self, request: Request) -> bool {
+        let is_foreseen = self.is_foreseen(&request);
         match &self.request {
             Some(old) if *old == request => return false,
             Some(old) if old.generation == request.generation => {}
@@ -56,7 +57,16 @@ impl DecodedFrames {
         self.taken = self.taken.max(request.shown);
         self.request = Some(request);
         self.trim();
-        true
+        !is_foreseen || !self.discarded.is_empty()
+    }
+
+    /// Whether only the target has moved, and to the step that the worker was looking ahead to.
+    /// That is a steady frame of `follow`, for which the game thread need wake nobody.
+    fn is_foreseen(&self, new: &Request) -> bool {
+        let Some(old) = &self.request else { return false };
+        old.look_ahead
+            && Some(new.target.step) == self.first_wanted()
+            && *new == Request { target: new.target, ..old.clone() }
     }
 
     /// Gives `pictures` to leases first, then to reordering, and returns how many are left over.
