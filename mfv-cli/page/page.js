@@ -1,7 +1,14 @@
 // Plays the embedded asset through WebGL and wipes it against the source's worst frames.
 
 /**
- * @typedef {[number, number, number, number]} Rect
+ * @typedef {[number, number, number, number]} Vec4
+ * @typedef {{map: Vec4, bounds: Vec4}} Region
+ * @typedef {object} Plan The sampling plan from one frame on, as mfv-format makes it.
+ * @property {number} firstFrame
+ * @property {Vec4} content
+ * @property {Region} color
+ * @property {Region | null} mask
+ * @property {boolean} isStraight
  * @typedef {object} Scores
  * @property {string} file
  * @property {string} source
@@ -17,10 +24,7 @@
  * @property {number} rate
  * @property {[number, number]} display
  * @property {[number, number]} canvas
- * @property {Rect} content
- * @property {Rect} color
- * @property {Rect | null} mask
- * @property {string} alphaMode
+ * @property {Plan[]} plans
  * @property {number[]} keyFrames
  * @property {number[]} frameBytes
  * @property {{frame: number, png: string}[]} stills
@@ -34,26 +38,27 @@ const FRAGMENT_SHADER = `#version 300 es
 precision highp float;
 uniform sampler2D packed, still;
 uniform vec2 display, canvas;
-uniform vec4 content, color, mask;
-uniform float isStraight, wipe;
+struct Region { vec4 map, bounds; };
+uniform Region color, mask;
+uniform vec4 content;
+uniform float hasMask, isStraight, wipe;
 out vec4 result;
 
-vec3 read(vec4 rect, vec2 unit) {
-  vec2 at = clamp(rect.xy + unit * rect.zw, rect.xy + 0.5, rect.xy + rect.zw - 0.5);
-  return textureLod(packed, at / canvas, 0.0).rgb;
+vec3 read(Region region, vec2 pixel) {
+  vec2 place = clamp(pixel * region.map.xy + region.map.zw, region.bounds.xy, region.bounds.zw);
+  return textureLod(packed, (place + 0.5) / canvas, 0.0).rgb;
 }
 
 void main() {
   vec2 pixel = vec2(gl_FragCoord.x, display.y - gl_FragCoord.y);
-  vec2 unit = (pixel - content.xy) / content.zw;
   if (pixel.x < wipe * display.x) {
     float alpha = texelFetch(still, ivec2(pixel.x, pixel.y + display.y), 0).g;
     result = vec4(texelFetch(still, ivec2(pixel), 0).rgb, alpha);
-  } else if (unit != clamp(unit, 0.0, 1.0)) {
+  } else if (pixel != clamp(pixel, content.xy, content.xy + content.zw)) {
     result = vec4(0);
   } else {
-    float alpha = mask.z > 0.0 ? read(mask, unit).g : 1.0;
-    result = vec4(read(color, unit) * mix(1.0, alpha, isStraight), alpha);
+    float alpha = hasMask > 0.0 ? read(mask, pixel).g : 1.0;
+    result = vec4(read(color, pixel) * mix(1.0, alpha, isStraight), alpha);
   }
 }`;
 
@@ -162,10 +167,6 @@ class Renderer {
     const uniform = (name) => gl.getUniformLocation(program, name);
     gl.uniform2fv(uniform("display"), report.display);
     gl.uniform2fv(uniform("canvas"), report.canvas);
-    gl.uniform4fv(uniform("content"), report.content);
-    gl.uniform4fv(uniform("color"), report.color);
-    gl.uniform4fv(uniform("mask"), report.mask ?? [0, 0, 0, 0]);
-    gl.uniform1f(uniform("isStraight"), Number(report.alphaMode === "straight"));
     // Colour management would bend the mask along with the colour.
     gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
     ["packed", "still"].forEach((name, unit) => {
@@ -175,7 +176,7 @@ class Renderer {
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
     });
     this.gl = gl;
-    this.wipe = uniform("wipe");
+    this.uniform = uniform;
   }
 
   /** @param {HTMLVideoElement | ImageBitmap} picture */
@@ -185,10 +186,21 @@ class Renderer {
     gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, picture);
   }
 
-  /** @param {number} wipe The share of the width, from the left, that shows the source. */
-  draw(wipe) {
-    this.gl.uniform1f(this.wipe, wipe);
-    this.gl.drawArrays(this.gl.TRIANGLES, 0, 3);
+  /**
+   * @param {Plan} plan
+   * @param {number} wipe The share of the width, from the left, that shows the source.
+   */
+  draw(plan, wipe) {
+    const { gl, uniform } = this;
+    for (const [name, region] of Object.entries({ color: plan.color, mask: plan.mask ?? plan.color })) {
+      gl.uniform4fv(uniform(`${name}.map`), region.map);
+      gl.uniform4fv(uniform(`${name}.bounds`), region.bounds);
+    }
+    gl.uniform4fv(uniform("content"), plan.content);
+    gl.uniform1f(uniform("hasMask"), Number(plan.mask !== null));
+    gl.uniform1f(uniform("isStraight"), Number(plan.isStraight));
+    gl.uniform1f(uniform("wipe"), wipe);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
   }
 }
 
@@ -252,7 +264,8 @@ async function start(report) {
   const draw = () => {
     const still = stills.find(({ frame }) => frame === shown && video.paused);
     if (still) renderer.upload(still.bitmap);
-    renderer.draw(still ? wipe.valueAsNumber : 0);
+    const plan = report.plans.reduce((latest, next) => (next.firstFrame <= shown ? next : latest));
+    renderer.draw(plan, still ? wipe.valueAsNumber : 0);
     byId("wiping", HTMLElement).hidden = !still;
     stills.forEach(({ button }) => button.setAttribute("aria-pressed", String(button === still?.button)));
     cursors.forEach((moveTo) => moveTo(shown));

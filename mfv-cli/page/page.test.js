@@ -64,6 +64,17 @@ for (const store of ["straight", "premultiplied"]) {
   });
 }
 
+test("a cropped asset with a half-size mask is drawn where its source is", async () => {
+  const { page } = await openReport(["--crf", "8", "--alpha-scale", "0.5"]);
+  const [plan] = await page.evaluate(() => JSON.parse(document.getElementById("report").textContent).plans);
+  assert.ok(plan.content[0] > 0 && plan.content[1] > 0 && plan.mask.map[0] < 0.6, JSON.stringify(plan));
+  await page.locator("#wipe").evaluate((wipe) => (wipe.value = 0));
+  await page.locator("#frame").fill("7");
+  await page.getByText("frame 7:").waitFor();
+  const distance = await distanceFrom(page, 7);
+  assert.ok(distance < 1.5, `${distance} from its frame`);
+});
+
 test("the wipe goes from the asset to the source's worst frame", async () => {
   const { page, scores } = await openReport(["--crf", "45"]);
   const worst = scores.worst_frame.frame;

@@ -4,7 +4,7 @@ use std::{fs::File, io::BufWriter, io::Write, ops::Range as Span, path::Path};
 
 use anyhow::{Context, Result};
 use image::metadata::Orientation;
-use mfv_format::{Asset, Color, ColorMatrix, ColorRange, ErrorKind, Level, Metadata, TimeBase};
+use mfv_format::{NalUnits, Asset, Color, ColorMatrix, ColorRange, ErrorKind, Level, Metadata, TimeBase};
 use serde_json::json;
 
 use super::{
@@ -187,10 +187,12 @@ impl Packets {
                 return Ok(None);
             };
             times.push(time);
-            for place in sps::units_in(packet.data(), configuration.nal_length_size()) {
-                let unit = &packet.data()[place.clone()];
-                repeats_sps |= sps::is_sps(unit);
-                if sei::is_broken(unit) {
+            let units = NalUnits::length_prefixed(packet.data(), configuration.nal_length_size());
+            // The format's checks name bad framing later.
+            for unit in units.take_while(|unit| unit.is_whole) {
+                repeats_sps |= sps::is_sps(unit.bytes);
+                if sei::is_broken(unit.bytes) {
+                    let place = unit.range();
                     broken_sei.push(start + place.start as u64..start + place.end as u64);
                 }
             }

@@ -1,7 +1,5 @@
 //! Mending H.264's sequence parameter sets without touching a coded picture.
 
-use std::ops::Range;
-
 use h264_reader::{
     nal::{
         NalHeader, WritableNal,
@@ -85,18 +83,4 @@ fn tagged_sps(nal: &[u8], color: Color) -> Option<Vec<u8>> {
 
 pub(super) fn is_sps(unit: &[u8]) -> bool {
     unit[0] & 0x1f == SPS
-}
-
-/// Where a sample's NAL units are. Ends early at bad framing, which the format's checks name.
-pub(super) fn units_in(sample: &[u8], length_size: usize) -> impl Iterator<Item = Range<usize>> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let length = sample
-            .get(at..at + length_size)?
-            .iter()
-            .fold(0, |length, &byte| length << 8 | usize::from(byte));
-        let unit = at + length_size..(at + length_size).checked_add(length)?;
-        at = sample.get(unit.clone()).filter(|unit| !unit.is_empty()).map(|_| unit.end)?;
-        Some(unit)
-    })
 }

@@ -124,7 +124,7 @@ fn luma_of([mut red, green, blue]: [Plane<f32>; 3]) -> Plane<f32> {
 
 /// Each plane is stretched over the display as a player's sampler would.
 fn interleaved(planes: [&Plane<f32>; 4], display: Size) -> Picture {
-    let grids = planes.map(|plane| Grid::luma(display, plane.size().into()));
+    let grids = planes.map(|plane| Grid::stretching(plane.size(), display));
     let mut expanders = [0, 1, 2, 3].map(|index| {
         grids[index].expander(move |y, row| row.copy_from_slice(planes[index].row(y)))
     });

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use base64::{Engine, engine::general_purpose::STANDARD, write::EncoderWriter};
 use image::{ImageFormat, Rgb, RgbImage, RgbaImage};
-use mfv_format::Asset;
+use mfv_format::{AlphaMode, Asset, FrameIndex, Metadata, Region};
 use serde_json::{Value, json};
 
 use super::Comparison;
@@ -40,10 +40,7 @@ pub fn write_page(
         "rate": metadata.timeline().rate().as_f64(),
         "display": <[u32; 2]>::from(layout.display_size()),
         "canvas": <[u32; 2]>::from(layout.encoded_size()),
-        "content": <[u32; 4]>::from(layout.content_rect()),
-        "color": <[u32; 4]>::from(layout.rgb_rect()),
-        "mask": layout.alpha_rect().map(<[u32; 4]>::from),
-        "alphaMode": layout.alpha_mode().to_string(),
+        "plans": plans(metadata),
         "keyFrames": Vec::from_iter(samples.key_frames().iter().map(|frame| frame.0)),
         "frameBytes": frame_bytes,
         "stills": stills.collect::<Result<Vec<_>>>()?,
@@ -71,6 +68,31 @@ pub fn write_page(
     write()
         .and_then(|()| Kind::Page.seal_file(out))
         .map_err(|error| cannot_write("the page", error))
+}
+
+/// Each sampling plan with the frame that it starts at. The browser has already joined chroma to luma.
+fn plans(metadata: &Metadata) -> Vec<Value> {
+    let region = |region: Region| json!({"map": region.map(), "bounds": region.bounds()});
+    let mut plans = Vec::new();
+    let mut last = None;
+    for frame in 0..metadata.timeline().frame_count() {
+        let plan = metadata.plan(FrameIndex(frame));
+        if last.replace(plan) == Some(plan) {
+            continue;
+        }
+        let is_straight = match plan.alpha_mode() {
+            AlphaMode::Straight => true,
+            AlphaMode::Premultiplied | AlphaMode::Opaque => false,
+        };
+        plans.push(json!({
+            "firstFrame": frame,
+            "content": <[u32; 4]>::from(plan.content_rect()),
+            "color": region(plan.luma()),
+            "mask": plan.mask().map(region),
+            "isStraight": is_straight,
+        }));
+    }
+    plans
 }
 
 /// Colour above alpha, both opaque: browsers would lose light that a pixel has beyond its alpha.

@@ -1,27 +1,11 @@
-//! How shown pixels and stored samples line up along one direction, exactly as a reader has it.
+//! One direction of the sampling plan, and how to run it backwards.
 
+use mfv_format::Tap;
 use multiversion::multiversion;
 
-/// What is stored, which decides where its samples sit.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Siting {
-    Luma,
-    /// Level with the left one of two luma samples.
-    ChromaAcross,
-    /// Midway between two luma rows.
-    ChromaDown,
-}
-
-/// A shown pixel takes `1 - share` of stored sample `low`, and `share` of the next.
-#[derive(Clone, Copy)]
-pub struct Blend {
-    pub low: usize,
-    pub share: f32,
-}
-
 pub struct Axis {
-    /// One for each shown pixel. `low` counts from [`Self::first`].
-    pub blends: Vec<Blend>,
+    /// One for each shown pixel. Its index counts from [`Self::first`].
+    pub taps: Vec<Tap>,
     /// The first stored sample's place in its plane, and how many there are.
     pub first: usize,
     pub stored: usize,
@@ -30,47 +14,34 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// `shown` pixels stored in the luma samples from `start`, `length` of them.
-    pub fn new(shown: u32, (start, length): (u32, u32), siting: Siting) -> Self {
-        let (divisor, shift) = match siting {
-            Siting::Luma => (1, 0.0),
-            Siting::ChromaAcross => (2, 0.0),
-            Siting::ChromaDown => (2, 0.5),
-        };
-        let (first, last) = (start / divisor, (start + length - 1) / divisor);
-        let step = f64::from(length) / f64::from(shown);
-        let blend = |pixel: u32| {
-            let luma = f64::from(start) + (f64::from(pixel) + 0.5) * step - 0.5;
-            let at = ((luma - shift) / f64::from(divisor)).clamp(first.into(), last.into())
-                - f64::from(first);
-            Blend { low: at as usize, share: at.fract() as f32 }
-        };
-        let (first, stored) = (first as usize, (last - first + 1) as usize);
+    pub fn new(axis: mfv_format::Axis) -> Self {
+        let samples = axis.samples();
         Self {
-            blends: (0..shown).map(blend).collect(),
-            first,
-            stored,
-            step: step as f32 / divisor as f32,
+            taps: axis.taps().collect(),
+            first: samples.start,
+            stored: samples.len(),
+            step: axis.step() as f32,
         }
     }
 
     /// The same sites, but each sample averages just the area that it covers.
     pub fn boxed(mut self) -> Self {
-        for Blend { share, .. } in &mut self.blends {
-            *share = ((*share - 0.5) / self.step + 0.5).clamp(0.0, 1.0);
+        for Tap { weight, .. } in &mut self.taps {
+            *weight = ((*weight - 0.5) / self.step + 0.5).clamp(0.0, 1.0);
         }
         self
     }
 
     pub fn is_identity(&self) -> bool {
-        self.step == 1.0 && self.stored == self.blends.len()
+        self.step == 1.0 && self.stored == self.taps.len()
     }
 
     /// Each shown pixel's weight in each stored sample: `(pixel, sample, weight)`.
     fn weights(&self) -> impl Iterator<Item = (usize, usize, f32)> {
-        (self.blends.iter().enumerate())
-            .flat_map(|(pixel, blend)| {
-                [(pixel, blend.low, 1.0 - blend.share), (pixel, blend.low + 1, blend.share)]
+        (self.taps.iter().enumerate())
+            .flat_map(|(pixel, tap)| {
+                let low = tap.index as usize;
+                [(pixel, low, 1.0 - tap.weight), (pixel, low + 1, tap.weight)]
             })
             .filter(|&(_, _, weight)| weight > 0.0)
     }
@@ -87,7 +58,8 @@ impl Axis {
     pub fn blur(&self) -> [Vec<f32>; 2] {
         let totals = self.totals();
         let [mut before, mut after] = [vec![0.0; self.stored], vec![0.0; self.stored]];
-        for Blend { low, share } in self.blends.iter().copied().filter(|blend| blend.share > 0.0) {
+        for &Tap { index, weight: share } in self.taps.iter().filter(|tap| tap.weight > 0.0) {
+            let low = index as usize;
             after[low] += share * (1.0 - share) / totals[low];
             before[low + 1] += share * (1.0 - share) / totals[low + 1];
         }
@@ -99,7 +71,8 @@ impl Axis {
         if self.is_identity() {
             return shown.copy_from_slice(stored);
         }
-        for (out, &Blend { low, share }) in shown.iter_mut().zip(&self.blends) {
+        for (out, &Tap { index, weight: share }) in shown.iter_mut().zip(&self.taps) {
+            let low = index as usize;
             *out = stored[low] + (stored[(low + 1).min(stored.len() - 1)] - stored[low]) * share;
         }
     }
@@ -117,7 +90,7 @@ pub struct Gather {
 
 impl Gather {
     pub fn new(axis: &Axis) -> Self {
-        let (shown, totals) = (axis.blends.len(), axis.totals());
+        let (shown, totals) = (axis.taps.len(), axis.totals());
         let (mut starts, mut taps) = (vec![shown; axis.stored], shown.min(4));
         for (pixel, sample, _) in axis.weights() {
             starts[sample] = starts[sample].min(pixel);

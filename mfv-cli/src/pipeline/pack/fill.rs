@@ -1,5 +1,6 @@
 //! Continuing visible colour smoothly under clear pixels, by push and pull through a pyramid.
 
+use mfv_format::Size;
 use multiversion::multiversion;
 
 use super::grid::Grid;
@@ -19,13 +20,8 @@ pub(super) fn fill(weights: &Plane<f32>, planes: &mut [Plane<f32>; 3], doubt: f3
         planes.iter_mut().for_each(|plane| mix(&weights.values, &[0.0], doubt, &mut plane.values));
         return;
     }
-    let half = mfv_format::Rect::new(
-        0,
-        0,
-        weights.width.div_ceil(2) as u32,
-        weights.height.div_ceil(2) as u32,
-    );
-    let grid = Grid::luma(weights.size(), half);
+    let half = Size::new(weights.width.div_ceil(2) as u32, weights.height.div_ceil(2) as u32);
+    let grid = Grid::stretching(half, weights.size());
     let reduce = |plane: &Plane<f32>| {
         let mut reducer = grid.reducer();
         plane.rows().for_each(|row| reducer.push(row));

@@ -1,9 +1,9 @@
 //! Moving whole planes between shown pixels and stored samples, a row at a time.
 
-use mfv_format::{Rect, Size};
+use mfv_format::{Region, Size, Tap};
 use multiversion::multiversion;
 
-use super::axis::{Axis, Blend, Gather, Siting};
+use super::axis::{Axis, Gather};
 use crate::media::Plane;
 
 /// One rectangle of one plane of the packed picture.
@@ -15,19 +15,13 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn luma(shown: Size, rect: Rect) -> Self {
-        Self::new(shown, rect, [Siting::Luma; 2])
+    pub fn new(region: Region) -> Self {
+        Self::of(Axis::new(region.across), Axis::new(region.down))
     }
 
-    pub fn chroma(shown: Size, rect: Rect) -> Self {
-        Self::new(shown, rect, [Siting::ChromaAcross, Siting::ChromaDown])
-    }
-
-    fn new(shown: Size, rect: Rect, [across, down]: [Siting; 2]) -> Self {
-        Self::of(
-            Axis::new(shown.width, (rect.x, rect.width), across),
-            Axis::new(shown.height, (rect.y, rect.height), down),
-        )
+    /// A whole plane of size `stored`, stretched over `shown`.
+    pub fn stretching(stored: Size, shown: Size) -> Self {
+        Self::new(Region::of_luma(shown.into(), stored.into()))
     }
 
     fn of(across: Axis, down: Axis) -> Self {
@@ -44,14 +38,14 @@ impl Grid {
     }
 
     pub fn reducer(&self) -> Reducer<'_> {
-        let row = vec![0.0; self.across.blends.len()];
+        let row = vec![0.0; self.across.taps.len()];
         let plane = Plane::filled(self.across.stored, self.down.stored, 0.0);
         Reducer { grid: self, plane, sums: [row.clone(), row], rows_in: 0, rows_out: 0 }
     }
 
     /// `load` fills a stored row, given its number within the grid.
     pub fn expander<F: FnMut(usize, &mut [f32])>(&self, load: F) -> Expander<'_, F> {
-        let row = vec![0.0; self.across.blends.len()];
+        let row = vec![0.0; self.across.taps.len()];
         let stored = vec![0.0; self.across.stored];
         Expander { grid: self, load, stored, rows: [(usize::MAX, row.clone()), (usize::MAX, row)] }
     }
@@ -90,7 +84,8 @@ pub struct Reducer<'a> {
 
 impl Reducer<'_> {
     pub fn push(&mut self, row: &[f32]) {
-        let Blend { low, share } = self.grid.down.blends[self.rows_in];
+        let Tap { index, weight: share } = self.grid.down.taps[self.rows_in];
+        let low = index as usize;
         self.rows_in += 1;
         self.finish_rows_before(low);
         for (index, (sums, weight)) in self.sums.iter_mut().zip([1.0 - share, share]).enumerate() {
@@ -126,7 +121,8 @@ pub struct Expander<'a, F> {
 
 impl<F: FnMut(usize, &mut [f32])> Expander<'_, F> {
     pub fn row(&mut self, y: usize, out: &mut [f32]) {
-        let Blend { low, share } = self.grid.down.blends[y];
+        let Tap { index, weight: share } = self.grid.down.taps[y];
+        let low = index as usize;
         let high = low + usize::from(share > 0.0);
         for wanted in [low, high] {
             let (number, row) = &mut self.rows[wanted % 2];

@@ -10,7 +10,7 @@ mod plain;
 mod sensitivity;
 mod tuned;
 
-use mfv_format::{Layout, Size};
+use mfv_format::{Layout, SamplingPlan};
 
 pub use canvas::COLOR;
 pub use grid::{Expander, Grid};
@@ -37,14 +37,14 @@ pub struct Packer {
 
 impl Packer {
     pub fn new(layout: Layout, packing: Packing) -> Self {
-        let shown: Size = layout.content_rect().size();
+        let plan = SamplingPlan::new(&layout, COLOR);
         let filtered = |grid: Grid| if packing == Packing::Plain { grid.boxed() } else { grid };
         Self {
             layout,
             packing,
-            luma: filtered(Grid::luma(shown, layout.rgb_rect())),
-            chroma: filtered(Grid::chroma(shown, layout.rgb_rect())),
-            mask: layout.alpha_rect().map(|rect| filtered(Grid::luma(shown, rect))),
+            luma: filtered(Grid::new(plan.luma())),
+            chroma: filtered(Grid::new(plan.chroma())),
+            mask: plan.mask().map(|mask| filtered(Grid::new(mask))),
             cells: sensitivity::cell_grid(&layout),
         }
     }

@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use mfv_format::{AlphaMode, Layout, Rect};
+use mfv_format::{AlphaMode, Layout, Size};
 use multiversion::multiversion;
 
 use super::grid::{Grid, Reducer};
@@ -28,7 +28,7 @@ pub(super) struct Sensitivity {
 
 pub(super) fn cell_grid(layout: &Layout) -> Grid {
     let shown = layout.content_rect().size();
-    Grid::luma(shown, Rect::new(0, 0, shown.width.div_ceil(CELL), shown.height.div_ceil(CELL)))
+    Grid::stretching(Size::new(shown.width.div_ceil(CELL), shown.height.div_ceil(CELL)), shown)
         .boxed()
 }
 

@@ -24,12 +24,16 @@ pub fn for_each_pair(
     progress: &dyn Progress,
     mut visit: impl FnMut(FrameIndex, &Pair) -> Result<()>,
 ) -> Result<()> {
-    let unpacker = Unpacker::new(asset.metadata());
+    let mut unpacker = Unpacker::new(asset.metadata().plan(FrameIndex(0)));
     let mut decoded = (0..).map(FrameIndex).zip(decoded_frames(file, asset)?);
     for frame in source {
         let frame = frame?;
         for _ in 0..frame.repeats {
             let (index, packed) = decoded.next().context("the asset is shorter than its source")?;
+            let plan = asset.metadata().plan(index);
+            if plan != unpacker.plan {
+                unpacker = Unpacker::new(plan);
+            }
             visit(index, &unpacker.pair(&packed?, &frame))?;
             progress.advance(1)?;
         }

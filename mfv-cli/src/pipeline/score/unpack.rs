@@ -1,7 +1,7 @@
-//! Reading an asset's pixels as the format prescribes, in floating point. The runtime's 8-bit
+//! Reading an asset's pixels by its sampling plan, in floating point. The runtime's 8-bit
 //! output would add its own rounding to a high score.
 
-use mfv_format::{AlphaMode, Color, Layout, Metadata, Rect};
+use mfv_format::{AlphaMode, Color, Rect, SamplingPlan};
 use multiversion::multiversion;
 
 use crate::{
@@ -14,23 +14,19 @@ use crate::{
 };
 
 pub(super) struct Unpacker {
-    layout: Layout,
-    color: Color,
+    pub(super) plan: SamplingPlan,
     luma: Grid,
     chroma: Grid,
     mask: Option<Grid>,
 }
 
 impl Unpacker {
-    pub(super) fn new(metadata: &Metadata) -> Self {
-        let layout = *metadata.layout();
-        let shown = layout.content_rect().size();
+    pub(super) fn new(plan: SamplingPlan) -> Self {
         Self {
-            layout,
-            color: metadata.color(),
-            luma: Grid::luma(shown, layout.rgb_rect()),
-            chroma: Grid::chroma(shown, layout.rgb_rect()),
-            mask: layout.alpha_rect().map(|rect| Grid::luma(shown, rect)),
+            plan,
+            luma: Grid::new(plan.luma()),
+            chroma: Grid::new(plan.chroma()),
+            mask: plan.mask().map(Grid::new),
         }
     }
 
@@ -50,8 +46,8 @@ impl Pair<'_> {
     /// Calls `visit` with each row of the asset and of the source, premultiplied. `area` is a part
     /// of the display that holds all of the asset's content.
     pub fn for_each_row(&self, area: Rect, mut visit: impl FnMut(&Channels, &Channels)) {
-        let Unpacker { layout, color, luma, chroma, mask } = self.unpacker;
-        let (content, planes) = (layout.content_rect(), self.packed.components());
+        let Unpacker { plan, luma, chroma, mask } = self.unpacker;
+        let (content, planes) = (plan.content_rect(), self.packed.components());
         let mut expanders = [(luma, 0), (chroma, 1), (chroma, 2)]
             .map(|(grid, plane)| expander(grid, planes[plane]));
         let mut mask = mask.as_ref().map(|grid| expander(grid, planes[0]));
@@ -69,8 +65,8 @@ impl Pair<'_> {
                         Some(mask) => mask.row(row as usize, inside[3]),
                         None => inside[3].fill(255.0),
                     }
-                    to_rgba(*color, &mut inside);
-                    match layout.alpha_mode() {
+                    to_rgba(plan.color(), &mut inside);
+                    match plan.alpha_mode() {
                         AlphaMode::Straight => premultiply(&mut inside),
                         AlphaMode::Premultiplied | AlphaMode::Opaque => {}
                     }

@@ -1,6 +1,7 @@
 //! Alpha that FFmpeg's usual decoders drop without a word.
 
 use anyhow::{Result, bail};
+use mfv_format::NalUnits;
 
 use super::{heif::Heif, scan::TrackPackets};
 use crate::ffmpeg::Decoder;
@@ -74,23 +75,14 @@ fn hevc_units(packets: &TrackPackets) -> impl Iterator<Item = &[u8]> {
         // An `hvcC` record (ISO/IEC 14496-15, 8.3.3): arrays of units, and a length size.
         Some((header, mut arrays)) => {
             while let Some((&[_, high, low], rest)) = arrays.split_first_chunk() {
-                arrays = rest;
-                let count = u16::from_be_bytes([high, low]);
-                units.extend((0..count).map_while(|_| take_unit(&mut arrays, 2)));
+                let mut array = NalUnits::length_prefixed(rest, 2);
+                units.extend(array.by_ref().take(u16::from_be_bytes([high, low]).into()));
+                arrays = array.rest();
             }
-            let (mut rest, length_size) = (packet, usize::from(header[21] & 3) + 1);
-            units.extend(std::iter::from_fn(|| take_unit(&mut rest, length_size)));
+            units.extend(NalUnits::length_prefixed(packet, usize::from(header[21] & 3) + 1));
         }
-        None => {
-            let starts = (3..packet.len()).filter(|&at| packet[at - 3..at] == [0, 0, 1]);
-            units.extend(starts.map(|at| &packet[at..]));
-        }
+        None => units.extend(NalUnits::annex_b(packet)),
     }
-    units.into_iter().filter(|unit| unit.len() >= 2)
-}
-
-fn take_unit<'a>(bytes: &mut &'a [u8], length_size: usize) -> Option<&'a [u8]> {
-    let length =
-        bytes.split_off(..length_size)?.iter().fold(0, |size, &byte| size << 8 | usize::from(byte));
-    bytes.split_off(..length.min(bytes.len()))
+    // Only the packet's start is at hand, so the last unit may be cut short.
+    units.into_iter().map(|unit| unit.bytes).filter(|unit| unit.len() >= 2)
 }
