@@ -1,9 +1,10 @@
 use crate::{
     FrameIndex, Level, Metadata, ReadAt, Result, SampleIndex, Stream,
     checksums::Checksums,
-    container::{Structure, Track},
+    container::Structure,
     h264,
     metadata::{self, Payload},
+    track::Track,
 };
 
 /// An MFV file whose metadata, headers and tables agree. It does not hold the file.

@@ -7,10 +7,6 @@ use crate::{
     container::{Fields, Structure},
 };
 
-/// The extended type of the checksum box.
-pub(crate) const CHECKSUMS_UUID: [u8; 16] =
-    0x7bc1adff_418d_4879_8d2b_2ad95de1cc2b_u128.to_be_bytes();
-
 /// The metadata key that says that a file has the box. Any plainer name may be somebody's own key
 /// in a file that has none.
 pub(crate) const CHECKSUMS_KEY: &str = "checksums-7bc1adff-418d-4879-8d2b-2ad95de1cc2b";

@@ -4,7 +4,9 @@ use std::{fs::File, io::BufWriter, io::Write, ops::Range as Span, path::Path};
 
 use anyhow::{Context, Result};
 use image::metadata::Orientation;
-use mfv_format::{NalUnits, Asset, Color, ColorMatrix, ColorRange, ErrorKind, Level, Metadata, TimeBase};
+use mfv_format::{
+    Asset, Color, ColorMatrix, ColorRange, ErrorKind, Level, Metadata, NalUnits, TimeBase,
+};
 use serde_json::json;
 
 use super::{

@@ -28,7 +28,7 @@ const OF_A_TRACK: Known = &[
 ];
 const SAMPLE_TABLE: &str = "moov/trak/mdia/minf/stbl";
 
-pub(super) struct BoxTable {
+pub(crate) struct BoxTable {
     known: Known,
     found: Vec<BoxHeader>,
     /// Where a missing box is reported if its ancestors are missing too.
@@ -36,16 +36,16 @@ pub(super) struct BoxTable {
 }
 
 impl BoxTable {
-    pub(super) fn of_movie(file_size: u64) -> Self {
+    pub(crate) fn of_movie(file_size: u64) -> Self {
         Self { known: OF_THE_MOVIE, found: Vec::new(), offset: file_size }
     }
 
-    pub(super) fn of_track(trak: &BoxHeader) -> Self {
+    pub(crate) fn of_track(trak: &BoxHeader) -> Self {
         Self { known: OF_A_TRACK, found: vec![*trak], offset: trak.offset() }
     }
 
     /// Keeps the box if it belongs in this table.
-    pub(super) fn record(&mut self, header: &BoxHeader) -> Result<()> {
+    pub(crate) fn record(&mut self, header: &BoxHeader) -> Result<()> {
         let kind = header.kind();
         if !self.parent_of(&kind).is_some_and(|parent| is_child_of(header, parent)) {
             return Ok(());
@@ -57,16 +57,16 @@ impl BoxTable {
         Ok(())
     }
 
-    pub(super) fn find(&self, kind: &[u8; 4]) -> Option<&BoxHeader> {
+    pub(crate) fn find(&self, kind: &[u8; 4]) -> Option<&BoxHeader> {
         self.found.iter().find(|header| header.kind() == *kind)
     }
 
-    pub(super) fn require(&self, kind: &[u8; 4]) -> Result<&BoxHeader> {
+    pub(crate) fn require(&self, kind: &[u8; 4]) -> Result<&BoxHeader> {
         self.find(kind).ok_or_else(|| self.missing(self.parent_of(kind).unwrap_or_default(), kind))
     }
 
     /// The one that is there, of two boxes with the same job.
-    pub(super) fn one_of(&self, usual: &[u8; 4], other: &[u8; 4]) -> Result<&BoxHeader> {
+    pub(crate) fn one_of(&self, usual: &[u8; 4], other: &[u8; 4]) -> Result<&BoxHeader> {
         match (self.find(usual), self.find(other)) {
             (Some(_), Some(second)) => {
                 let expected = format!("this or {}", usual.escape_ascii());
@@ -78,7 +78,7 @@ impl BoxTable {
     }
 
     /// It points at the nearest ancestor that is there.
-    pub(super) fn missing(&self, parent: &str, kind: &[u8; 4]) -> Error {
+    pub(crate) fn missing(&self, parent: &str, kind: &[u8; 4]) -> Error {
         let path = format!("{parent}/{}", kind.escape_ascii());
         let nearest =
             parent.rsplit('/').find_map(|name| self.find(name.as_bytes().try_into().ok()?));

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range};
 
-use super::fields::Cursor;
+use super::cursor::Cursor;
 use crate::{Error, ErrorKind, ReadAt, Result, limits::MAX_BOX_DEPTH};
 
 /// Past this many boxes in one parent the walk reads ahead, so that a flood of tiny boxes does

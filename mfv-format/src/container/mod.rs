@@ -2,18 +2,20 @@
 
 mod box_table;
 mod boxes;
+mod cursor;
 mod fields;
-mod inject;
 mod sample_index;
 mod structure;
-mod tables;
-mod track;
 
 pub use boxes::{BoxHeader, Boxes};
-pub use inject::inject;
 pub use sample_index::{Sample, SampleIndex};
 
-use box_table::BoxTable;
+pub(crate) use box_table::BoxTable;
 pub(crate) use fields::Fields;
 pub(crate) use structure::Structure;
-pub(crate) use track::Track;
+
+/// The extended type of the metadata box, `704783f3-8fb8-4404-ad3c-ce217b8acec7`.
+pub const METADATA_UUID: [u8; 16] = 0x704783f3_8fb8_4404_ad3c_ce217b8acec7_u128.to_be_bytes();
+/// The extended type of the checksum box.
+pub(crate) const CHECKSUMS_UUID: [u8; 16] =
+    0x7bc1adff_418d_4879_8d2b_2ad95de1cc2b_u128.to_be_bytes();

@@ -32,7 +32,7 @@ pub struct SampleIndex {
 }
 
 impl SampleIndex {
-    pub(super) fn new(
+    pub(crate) fn new(
         samples: Vec<Sample>,
         positions: Vec<u32>,
         key_frames: Vec<FrameIndex>,

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::{BoxHeader, BoxTable, Boxes};
+use super::{BoxHeader, BoxTable, Boxes, CHECKSUMS_UUID, METADATA_UUID};
 use crate::{
-    Error, ErrorKind, METADATA_UUID, ReadAt, Result,
-    checksums::CHECKSUMS_UUID,
+    Error, ErrorKind, ReadAt, Result,
     limits::{MAX_FRAMES, MAX_MOOV_BYTES},
 };
 
@@ -17,15 +16,15 @@ const MAX_TRACKS: usize = 8;
 
 /// Where things are in a file whose boxes all fit their parents.
 pub(crate) struct Structure {
-    pub(super) movie: BoxTable,
+    pub(crate) movie: BoxTable,
     /// In file order.
-    pub(super) tracks: Vec<BoxTable>,
+    pub(crate) tracks: Vec<BoxTable>,
     metadata_boxes: Vec<BoxHeader>,
     checksum_boxes: Vec<BoxHeader>,
     /// The payload of each `mdat` that has one, in file order.
-    pub(super) media: Vec<Range<u64>>,
+    pub(crate) media: Vec<Range<u64>>,
     /// The first sign of fragments. A file with no metadata has a plainer fault to report.
-    pub(super) fragment: Option<BoxHeader>,
+    pub(crate) fragment: Option<BoxHeader>,
     file_size: u64,
 }
 
@@ -139,7 +138,7 @@ impl Structure {
     }
 
     /// Which entry of `media` holds all of `bytes`.
-    pub(super) fn media_holding(&self, bytes: Range<u64>) -> Option<usize> {
+    pub(crate) fn media_holding(&self, bytes: Range<u64>) -> Option<usize> {
         let index =
             self.media.partition_point(|media| media.start <= bytes.start).checked_sub(1)?;
         (bytes.end <= self.media[index].end).then_some(index)

@@ -3,6 +3,7 @@
 mod level;
 mod nal;
 mod parameter_sets;
+mod profile;
 mod sample;
 mod sps;
 mod stream;
@@ -11,7 +12,7 @@ mod units;
 pub use level::Level;
 pub use nal::{NalUnit, NalUnits};
 pub use parameter_sets::ParameterSets;
-pub use sps::Profile;
+pub use profile::Profile;
 pub use stream::Stream;
 
 pub(crate) use sample::{Survey, check_samples};

@@ -11,7 +11,7 @@ use super::{
     sps::parse_at_any_level,
     units::{IDR_SLICE, PPS, SLICE, SPS, Unit, Units},
 };
-use crate::{Asset, Error, ErrorKind, ReadAt, Result, Stream};
+use crate::{Error, ErrorKind, ReadAt, Result, Sample, Stream};
 
 /// A set's NAL unit type, and its number.
 type Name = (u8, u8);
@@ -38,9 +38,15 @@ impl ParameterSets {
     }
 
     /// Takes in the sets of the sample at `position` in decode order, as far as it is well framed.
-    pub fn pass(&mut self, asset: &Asset, source: &dyn ReadAt, position: usize) -> Result<()> {
-        let Some(sample) = asset.samples().in_decode_order().get(position) else { return Ok(()) };
-        let mut units = Units::of(source, asset.stream(), position, sample);
+    pub fn pass(
+        &mut self,
+        stream: &Stream,
+        samples: &[Sample],
+        position: usize,
+        source: &dyn ReadAt,
+    ) -> Result<()> {
+        let Some(sample) = samples.get(position) else { return Ok(()) };
+        let mut units = Units::of(source, stream, position, sample);
         while let Some(unit) = units.next_whole()? {
             if matches!(unit.kind(), SPS | PPS) {
                 self.put(&unit.read(source)?);

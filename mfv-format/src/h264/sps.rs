@@ -8,33 +8,10 @@ use h264_reader::{
 };
 
 use super::level::IDC_1B;
-use crate::{Error, ErrorKind, Level, Result, Size, limits::MAX_SIDE};
+use crate::{Error, ErrorKind, Level, Profile, Result, Size, limits::MAX_SIDE};
 
 /// In Baseline and Main, this flag turns level 1.1 into 1b.
 pub(super) const CONSTRAINT_SET_3: u8 = 0x10;
-
-/// An H.264 profile that the format allows, from the plainest up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Profile {
-    /// Baseline or Constrained Baseline.
-    Baseline,
-    /// Main.
-    Main,
-    /// High.
-    High,
-}
-
-/// `baseline`, `main` or `high`.
-impl fmt::Display for Profile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Baseline => "baseline",
-            Self::Main => "main",
-            Self::High => "high",
-        })
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Sps {

@@ -16,9 +16,6 @@ use crate::{
 pub(crate) use read::{Payload, check_payload_size, read};
 use version::Version;
 
-/// The extended type of the metadata box, `704783f3-8fb8-4404-ad3c-ce217b8acec7`.
-pub const METADATA_UUID: [u8; 16] = 0x704783f3_8fb8_4404_ad3c_ce217b8acec7_u128.to_be_bytes();
-
 /// A named frame.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -39,7 +39,12 @@ impl ParameterHistory {
                 let later = self.changes.partition_point(|&(from, _)| from <= key);
                 return Ok(Some(&self.changes[later - 1].1));
             }
-            self.latest.pass(asset, source, self.searched)?;
+            self.latest.pass(
+                asset.stream(),
+                asset.samples().in_decode_order(),
+                self.searched,
+                source,
+            )?;
             self.searched += 1;
             let next = FrameIndex(self.searched as u32);
             if asset.samples().is_key_frame(next)

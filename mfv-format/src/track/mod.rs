@@ -1,7 +1,13 @@
 //! The one video track: its headers, sample description and edit list.
 
-use super::{BoxHeader, BoxTable, Fields, SampleIndex, Structure, tables};
-use crate::{Error, ErrorKind, Metadata, ReadAt, Result, Size, Stream, Timeline};
+mod tables;
+
+pub(crate) use tables::Table;
+
+use crate::{
+    Error, ErrorKind, Metadata, ReadAt, Result, Size, Stream, Timeline,
+    container::{BoxHeader, BoxTable, Fields, SampleIndex, Structure},
+};
 
 /// Unity in 16.16, 16.16 and 2.30 fixed point (14496-12, 6.2.2).
 const IDENTITY_MATRIX: [u32; 9] = [1 << 16, 0, 0, 0, 1 << 16, 0, 0, 0, 1 << 30];
@@ -58,7 +64,7 @@ impl Track {
 }
 
 /// The video is the only track.
-pub(super) fn video_boxes(file: &Structure) -> Result<&BoxTable> {
+pub(crate) fn video_boxes(file: &Structure) -> Result<&BoxTable> {
     if let Some(second) = file.tracks.get(1) {
         let trak = second.require(b"trak")?;
         return Err(trak.error(ErrorKind::UnsupportedTrack, "one track", "a second track"));

@@ -5,12 +5,13 @@ use std::{
     ops::Range,
 };
 
-use super::{BoxHeader, Boxes, Structure, Track, tables, track::video_boxes};
 use crate::{
     FrameIndex, METADATA_UUID, Metadata, ReadAt, Result,
-    checksums::{CHECKSUMS_UUID, Checksums},
+    checksums::Checksums,
+    container::{BoxHeader, Boxes, CHECKSUMS_UUID, Structure},
     h264::Survey,
     metadata::check_payload_size,
+    track::{Table, Track, video_boxes},
 };
 
 const COPY_BYTES: u64 = 256 << 10;
@@ -156,7 +157,7 @@ impl MoovRewriter<'_> {
 
     fn rewrite_chunk_offsets(&self, header: &BoxHeader) -> Result<Vec<u8>> {
         let was_wide = &header.kind() == b"co64";
-        let mut table = tables::Table::open(self.mp4, header, if was_wide { 8 } else { 4 })?;
+        let mut table = Table::open(self.mp4, header, if was_wide { 8 } else { 4 })?;
         let mut payload = [[0; 4], table.entries.to_be_bytes()].concat();
         for _ in 0..table.entries {
             let old = table.fields.uint(was_wide)?;

@@ -1,7 +1,10 @@
 //! The sample tables (14496-12, 8.6 and 8.7), streamed and checked against each other.
 
-use super::{BoxHeader, BoxTable, Fields, Sample, SampleIndex, Structure};
-use crate::{Error, ErrorKind, FrameIndex, Metadata, ReadAt, Result, limits::MAX_FRAMES};
+use crate::{
+    Error, ErrorKind, FrameIndex, Metadata, ReadAt, Result,
+    container::{BoxHeader, BoxTable, Fields, Sample, SampleIndex, Structure},
+    limits::MAX_FRAMES,
+};
 
 /// `start` is the media time that the edit list shows first.
 pub(super) fn read(
@@ -19,14 +22,14 @@ pub(super) fn read(
 }
 
 /// A box that holds a count and then that many entries of one size.
-pub(super) struct Table<'a> {
-    pub(super) fields: Fields<'a>,
-    pub(super) entries: u32,
+pub(crate) struct Table<'a> {
+    pub(crate) fields: Fields<'a>,
+    pub(crate) entries: u32,
     header: BoxHeader,
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn open(
+    pub(crate) fn open(
         source: &'a dyn ReadAt,
         header: &BoxHeader,
         entry_size: u64,
