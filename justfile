@@ -6,18 +6,20 @@ set positional-arguments
 help:
     @just --list --unsorted
 
-# Convert a clip from fixtures/ and say where the result is
+# Convert a sample clip, and open the report on it
 demo:
-    @cargo run --locked --bin mfv -- convert fixtures/glow --fps 30 -o target/demo/glow.mfv
-    @echo "The asset is {{ justfile_directory() / 'target/demo/glow.mfv' }}"
+    @scripts/demo.sh
 
-# Run the tests. MFV_CLIPS names a folder of real clips for those that want one
+# Run the tests. Those that need real clips show as ignored
 test:
     cargo test --locked --workspace --all-features
-    cargo test --locked -p mfv-runtime --test linking
     cargo test --locked -p mfv-cli --no-default-features --test lean
 
-# Check formatting and lints
+# Run the tests on real clips, from the folder that MFV_CLIPS names
+test-clips:
+    cargo test --locked --workspace --all-features --tests -- --ignored real_clips
+
+# Check formatting, lints, the direction of imports and the API docs
 lint:
     cargo fmt --all --check
     cargo fmt --check --manifest-path integrations/bevy/Cargo.toml
@@ -25,7 +27,20 @@ lint:
     cargo clippy --locked -p mfv-runtime --all-targets -- -D warnings
     cargo clippy --locked -p mfv-runtime --all-targets --no-default-features -- -D warnings
     cargo clippy --locked -p mfv-cli --all-targets --no-default-features -- -D warnings
+    cargo clippy --locked -p mfv-cli --all-targets --no-default-features --features convert -- -D warnings
+    cargo run --locked -p mfv-imports -- mfv-cli/src mfv-format/src mfv-runtime/src
+    RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --all-features --no-deps --lib
     shellcheck run .ci/run $(git ls-files '*.sh')
+
+# Run Clippy on the Bevy plugin
+lint-bevy:
+    integrations/bevy/check.sh lint
+
+# Check the licences of all dependencies, and that a game gets no FFmpeg unless it asks
+licences:
+    cargo deny --locked --all-features check licenses
+    cargo deny --locked --all-features --manifest-path integrations/bevy/Cargo.toml check --config deny.toml --allow license-exception-not-encountered licenses
+    cargo test --locked -p mfv-runtime --test linking
 
 # Check the page of `mfv compare --html` in Chromium, and lint its script
 test-page:

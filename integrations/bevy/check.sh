@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Lints, tests and times the Bevy plugin on Linux, installing what that needs.
-# `check.sh bench` runs its benchmark alone, and `check.sh example ARGS...` its example.
+# `check.sh lint` runs only its lints, `check.sh bench` only its benchmark, and `check.sh example ARGS...` its example.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -40,17 +40,21 @@ bench() {
   done
   cargo bench "${same[@]}" --profile dev "${release[@]}" --bench game_thread
 }
+lint() {
+  cargo fmt --check
+  cargo clippy "${same[@]}" --all-targets -- -D warnings
+}
 case "${1:-}" in
   "")
-    cargo fmt --check
-    cargo clippy "${same[@]}" --all-targets -- -D warnings
+    lint
     for feature in "" sprite pbr; do
       cargo clippy "${same[@]}" --all-targets --no-default-features --features "$feature" -- -D warnings
     done
     cargo test "${same[@]}"
     bench
     ;;
+  lint) lint ;;
   bench) bench ;;
   example) cargo run "${same[@]}" --example showcase -- "${@:2}" ;;
-  *) echo "Usage: check.sh [bench | example ARGS...]" >&2 && exit 2 ;;
+  *) echo "Usage: check.sh [lint | bench | example ARGS...]" >&2 && exit 2 ;;
 esac

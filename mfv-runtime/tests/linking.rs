@@ -4,9 +4,9 @@ mod common;
 
 use std::process::Command;
 
-fn dependencies(features: &[&str]) -> String {
+fn dependencies(package: &str, features: &[&str]) -> String {
     let output = Command::new(env!("CARGO"))
-        .args(["tree", "--offline", "--package", "mfv-runtime", "--edges", "normal,build"])
+        .args(["tree", "--offline", "--package", package, "--edges", "normal,build"])
         .args(["--prefix", "none", "--format", "{lib}"])
         .args(features)
         .current_dir(env!("CARGO_MANIFEST_DIR"))
@@ -22,12 +22,19 @@ fn the_default_features_depend_on_no_ffmpeg_and_nothing_that_builds_or_finds_c()
         let name = line.split(' ').next().unwrap();
         name.contains("ffmpeg") || name.ends_with("_sys") || ["cc", "pkg_config"].contains(&name)
     };
-    let default = dependencies(&[]);
+    let default = dependencies("mfv-runtime", &[]);
     assert!(default.contains("rust_h264"));
     assert_eq!(default.lines().find(is_native), None);
     if cfg!(feature = "ffmpeg") {
-        assert!(dependencies(&["--features", "ffmpeg"]).lines().any(|line| is_native(&line)));
+        let asked = dependencies("mfv-runtime", &["--features", "ffmpeg"]);
+        assert!(asked.lines().any(|line| is_native(&line)));
     }
+}
+
+#[test]
+fn the_c_library_depends_on_no_ffmpeg() {
+    let default = dependencies("mfv-ffi", &[]);
+    assert!(default.contains("mfv_runtime") && !default.contains("ffmpeg"), "{default}");
 }
 
 #[test]

@@ -41,6 +41,19 @@ fn an_assets_plan_has_its_rectangles() {
     assert_eq!(plan.mask().unwrap().bounds(), [0.0, 80.0, 47.0, 114.0]);
 }
 
+#[test]
+fn the_example_on_the_formats_page_is_valid_and_reads_where_the_page_says() {
+    let page = include_str!("../../../docs/format.md");
+    let json = page.split("```json").nth(1).unwrap().split("```").next().unwrap();
+    let plan = Metadata::from_json(json.as_bytes()).unwrap().plan(FrameIndex(0));
+    let content = plan.content_rect();
+    let (column, row) = (9 - content.x as usize, 20 - content.y as usize);
+    let [luma, chroma, mask] = [plan.luma(), plan.chroma(), plan.mask().unwrap()]
+        .map(|region| format!("({}, {})", places(region.across)[column], places(region.down)[row]));
+    let sentence = format!("reads luma at {luma}, chroma at {chroma}, and the mask at {mask}.");
+    assert!(page.replace('\n', " ").contains(&sentence), "{sentence}");
+}
+
 fn rects() -> impl Strategy<Value = Rect> {
     (0..50_u32, 0..50_u32, 1..200_u32, 1..200_u32)
         .prop_map(|(x, y, width, height)| Rect::new(x, y, width, height))

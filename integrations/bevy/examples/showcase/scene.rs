@@ -41,7 +41,7 @@ fn portal(mut commands: Commands, assets: Res<AssetServer>, mut meshes: ResMut<A
     ));
     let view_height = 2.0 * eye.translation.length() * (FRAC_PI_4 / 2.0).tan();
     commands.spawn((
-        MfvPlayer::new(assets.load("v1/glow.mfv")).with_loop(Loop::Whole),
+        MfvPlayer::new(assets.load("portal/portal.mfv")).with_loop(Loop::Whole),
         Mesh3d(meshes.add(Rectangle::from_length(view_height * PORTAL_SIDE / SIZE.y as f32))),
         MeshMaterial3d::<StandardMaterial>::default(),
         Transform::from_rotation(eye.rotation),

@@ -70,7 +70,7 @@ fn scenery() -> Canvas {
 #[cfg_attr(not(target_os = "linux"), ignore = "it needs Xvfb")]
 fn the_examples_screenshot_matches_the_cpu_composite() {
     let sky = Canvas::frame("aurora/aurora.mfv", 20).scaled(SIZE);
-    let portal = Canvas::frame("v1/glow.mfv", 7).scaled(UVec2::splat(PORTAL_SIDE as u32));
+    let portal = Canvas::frame("portal/portal.mfv", 7).scaled(UVec2::splat(PORTAL_SIDE as u32));
     let star = Canvas::frame("v1/star.mfv", 8);
     let expected =
         sky.with(&scenery(), UVec2::ZERO).with_centred(&portal).with(&star, STAR_AT.as_uvec2());

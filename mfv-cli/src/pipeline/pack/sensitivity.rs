@@ -136,7 +136,7 @@ fn multiply(first: &[f32], second: &[f32], products: &mut [f32]) {
 
 #[cfg(test)]
 mod tests {
-    use mfv_format::Size;
+    use mfv_format::Rect;
 
     use super::*;
 
