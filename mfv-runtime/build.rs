@@ -11,18 +11,32 @@ fn main() {
     let is_apple = os == "ios" || os == "macos";
     let media_codec = has("SYSTEM_DECODER") && os == "android";
     let av_codec = has("SYSTEM_DECODER") && environment == "ohos";
+    let mobile_decoder = media_codec || av_codec;
+    let media_foundation = has("SYSTEM_DECODER") && os == "windows";
+    let video_toolbox = has("SYSTEM_DECODER") && is_apple;
+    let has_any = |features: &[&str]| features.iter().any(|feature| has(feature));
 
     let conditions = [
         ("vulkan_video", has("VULKAN_VIDEO") && (is_desktop_linux || os == "windows")),
         ("media_codec", media_codec),
         ("av_codec", av_codec),
-        ("mobile_decoder", media_codec || av_codec),
+        ("mobile_decoder", mobile_decoder),
         // Unit tests run both against fakes.
         ("mobile_fakes", has("SOFTWARE") && is_desktop_linux),
-        ("media_foundation", has("SYSTEM_DECODER") && os == "windows"),
+        ("media_foundation", media_foundation),
         ("direct3d", (has("D3D11") || has("D3D12")) && os == "windows"),
-        ("video_toolbox", has("SYSTEM_DECODER") && is_apple),
+        ("video_toolbox", video_toolbox),
         ("metal", has("METAL") && is_apple),
+        ("system_decoder", mobile_decoder || media_foundation || video_toolbox),
+        // The decoder, with a renderer that can read its pictures on the device.
+        ("mobile_paired", mobile_decoder && has_any(&["OPENGL", "VULKAN"])),
+        (
+            "media_foundation_paired",
+            media_foundation && has_any(&["D3D11", "D3D12", "VULKAN", "WGPU"]),
+        ),
+        ("video_toolbox_paired", video_toolbox && has_any(&["METAL", "WGPU"])),
+        // The same, with a renderer that opens Media Foundation's textures in another API.
+        ("media_foundation_shared", media_foundation && has_any(&["D3D12", "VULKAN", "WGPU"])),
         // Where the unit tests stand in for Apple's frameworks.
         ("fake_apple", has("SOFTWARE") && is_desktop_linux),
     ];

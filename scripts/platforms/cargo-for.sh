@@ -31,4 +31,4 @@ if [ ! -d "$toolchain" ]; then
 fi
 # The two toolchains would each rebuild the other's macros.
 CARGO_TARGET_DIR="$CARGO_TARGET_DIR-std" PATH="$toolchain/bin:$PATH" RUSTC_BOOTSTRAP=1 \
-  cargo "$subcommand" -Zbuild-std=std,panic_unwind --target "$target" "$@"
+  cargo "$subcommand" -Zbuild-std=std,panic_abort,panic_unwind --target "$target" "$@"

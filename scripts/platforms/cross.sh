@@ -1,14 +1,19 @@
 #!/usr/bin/env bash
 # Runs clippy on the runtime and the C library for other platforms: all, or the targets that are named.
+# WebAssembly has no C library, and is run as well.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 targets=("$@")
-[ $# -gt 0 ] || targets=(x86_64-pc-windows-gnu aarch64-linux-android aarch64-apple-{ios,darwin} aarch64-unknown-linux-ohos)
+[ $# -gt 0 ] || targets=(x86_64-pc-windows-gnu aarch64-linux-android aarch64-apple-{ios,darwin} aarch64-unknown-linux-ohos wasm32-unknown-unknown)
 for target in "${targets[@]}"; do
+  echo "Checking $target"
+  if [[ $target == wasm32* ]]; then
+    scripts/platforms/wasm.sh
+    continue
+  fi
   # The library's default features bring each native renderer that the target has.
   features=(--features unity)
   [[ $target != *ohos ]] || features=()
-  echo "Checking $target"
   scripts/platforms/cargo-for.sh "$target" clippy --locked -p mfv-runtime -p mfv-ffi "${features[@]}" -- -D warnings
 done

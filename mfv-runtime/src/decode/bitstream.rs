@@ -1,5 +1,6 @@
 //! The NAL units of a sample, as decoders want them.
 
+#[cfg(any(system_decoder, vulkan_video, test))]
 use h264_reader::nal::{Nal, RefNal, sps::SeqParameterSet};
 use mfv_format::{NalUnits, ParameterSets, Stream};
 
@@ -34,18 +35,21 @@ pub(crate) fn is_reference(sample: &[u8], prefix: usize) -> Result<bool, &'stati
     reference.ok_or("the sample holds no picture")
 }
 
+#[cfg(any(system_decoder, vulkan_video, test))]
 fn first_sps(stream: &Stream) -> Option<SeqParameterSet> {
     let set = stream.sequence_parameter_sets().next()?;
     SeqParameterSet::from_bits(RefNal::new(set, &[], true).rbsp_bits()).ok()
 }
 
 /// The columns and rows that are cropped at the left and the top.
+#[cfg(any(system_decoder, vulkan_video, test))]
 pub(crate) fn crop_origin(stream: &Stream) -> [u32; 2] {
     let crop = first_sps(stream).and_then(|sps| sps.frame_cropping);
     crop.map_or([0; 2], |crop| [crop.left_offset * 2, crop.top_offset * 2])
 }
 
 /// What a decoder takes the range to be (E.2.1). Only the metadata says what the levels mean.
+#[cfg(any(video_toolbox, all(test, fake_apple)))]
 pub(crate) fn is_full_range(stream: &Stream) -> bool {
     let signal = first_sps(stream).and_then(|sps| sps.vui_parameters?.video_signal_type);
     signal.is_some_and(|signal| signal.video_full_range_flag)

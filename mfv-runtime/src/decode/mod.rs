@@ -1,8 +1,5 @@
 //! The seam between the session and a decoder, and the decoders behind it.
 
-// Which parts of the seam are used depends on the platform and the features.
-#![allow(dead_code)]
-
 #[cfg(any(av_codec, all(test, mobile_fakes)))]
 pub(crate) mod av_codec;
 pub(crate) mod bitstream;
@@ -15,6 +12,8 @@ mod libavcodec;
 pub(crate) mod media_codec;
 #[cfg(media_foundation)]
 pub(crate) mod media_foundation;
+#[cfg(any(feature = "software", video_toolbox, vulkan_video))]
+mod outbox;
 #[cfg(feature = "unstable-selftest")]
 mod padded;
 mod picture;
@@ -41,6 +40,7 @@ pub(crate) type Mobile = buffer_queue::System<media_codec::MediaCodec>;
 
 const PORTABLE: &str = "portable";
 const LIBAVCODEC: &str = "libavcodec";
+#[cfg(feature = "wgpu")]
 pub(crate) const VULKAN_VIDEO: &str = "vulkan-video";
 
 /// A kind of decoder.
@@ -78,20 +78,26 @@ pub(crate) trait Decoder {
     fn reset(&mut self) -> Result<(), DecodeError>;
 }
 
+// The session answers every variant below, though a build's own decoders may not give them all.
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(any(feature = "software", feature = "ffmpeg")), allow(dead_code))]
 pub(crate) enum Framing {
     /// Start codes.
     AnnexB,
     /// As in the file. The decoder takes the parameter sets from the asset.
+    #[cfg_attr(not(any(video_toolbox, test)), expect(dead_code))]
     LengthPrefixed,
 }
 
+#[cfg_attr(not(any(feature = "software", feature = "ffmpeg")), allow(dead_code))]
 pub(crate) enum Sent {
     Taken,
     /// Receive, then send the same sample again.
     Full,
 }
 
+#[cfg_attr(not(any(feature = "software", feature = "ffmpeg")), allow(dead_code))]
 pub(crate) enum Received {
     /// `frame` is what came with the sample. A decoder that loses it must keep display order.
     Picture { surface: Box<dyn Surface>, frame: Option<FrameIndex> },
@@ -107,6 +113,7 @@ pub(crate) enum DecodeError {
     /// Try the next decoder.
     Unsupported(String),
     /// The system took the decoder away: make another.
+    #[cfg_attr(not(any(system_decoder, test)), expect(dead_code))]
     Lost,
     /// Fault.
     Damaged(String),

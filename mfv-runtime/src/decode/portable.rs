@@ -8,6 +8,7 @@ use rust_h264::{
 
 use super::{
     Backend, Chroma, DecodeError, Decoder, Framing, Plane, Planes, Received, Sent, Surface,
+    outbox::Outbox,
 };
 
 pub(crate) struct Portable;
@@ -18,7 +19,7 @@ impl Backend for Portable {
     }
 
     fn open(&self, _: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
-        Ok(Box::new(PortableDecoder { inner: h264::Decoder::new(), ready: None, draining: false }))
+        Ok(Box::new(PortableDecoder { inner: h264::Decoder::new(), outbox: Outbox::default() }))
     }
 }
 
@@ -35,8 +36,7 @@ pub(crate) fn decode(decoder: &mut h264::Decoder, sample: &[u8]) -> Result<Frame
 
 struct PortableDecoder {
     inner: h264::Decoder,
-    ready: Option<Received>,
-    draining: bool,
+    outbox: Outbox,
 }
 
 impl Decoder for PortableDecoder {
@@ -45,27 +45,27 @@ impl Decoder for PortableDecoder {
     }
 
     fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
-        if self.ready.is_some() {
+        if self.outbox.is_full() {
             return Ok(Sent::Full);
         }
         // The library also says "unsupported" of noise, and there is no decoder after this one.
         let picture = decode(&mut self.inner, sample).map_err(DecodeError::Damaged)?;
-        self.ready = Some(Received::Picture { surface: Box::new(picture), frame: Some(frame) });
+        self.outbox.put(Box::new(picture), frame);
         Ok(Sent::Taken)
     }
 
     fn receive(&mut self) -> Result<Received, DecodeError> {
-        let nothing = if self.draining { Received::Drained } else { Received::Pending };
-        Ok(self.ready.take().unwrap_or(nothing))
+        Ok(self.outbox.receive())
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {
-        self.draining = true;
+        self.outbox.drain();
         Ok(())
     }
 
     fn reset(&mut self) -> Result<(), DecodeError> {
-        *self = Self { inner: h264::Decoder::new(), ready: None, draining: false };
+        self.inner = h264::Decoder::new();
+        self.outbox.reset();
         Ok(())
     }
 }

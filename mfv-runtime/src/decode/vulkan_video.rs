@@ -1,6 +1,6 @@
 //! Vulkan Video, through `gpu-video`: from a sample to an NV12 texture on the host's wgpu device.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
 use gpu_video::{
     DecoderError, DecoderEvent, EncodedInputChunk, VulkanDevice, WgpuTexturesDecoder,
@@ -10,6 +10,7 @@ use mfv_format::{Asset, FrameIndex, Profile, Size, Stream};
 
 use super::{
     Backend, DecodeError, Decoder, Framing, Planes, Received, Sent, Surface,
+    outbox::Outbox,
     vetting::{Vetter, vet_crop},
 };
 
@@ -54,8 +55,7 @@ impl Backend for VulkanVideo {
         Ok(Box::new(Opened {
             inner: inner.map_err(refusal)?,
             vetter: Vetter::default(),
-            ready: VecDeque::new(),
-            draining: false,
+            outbox: Outbox::default(),
         }))
     }
 }
@@ -68,8 +68,7 @@ fn refusal(error: DecoderError) -> DecodeError {
 struct Opened {
     inner: WgpuTexturesDecoder,
     vetter: Vetter,
-    ready: VecDeque<Received>,
-    draining: bool,
+    outbox: Outbox,
 }
 
 impl Decoder for Opened {
@@ -78,6 +77,9 @@ impl Decoder for Opened {
     }
 
     fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
+        if self.outbox.is_full() {
+            return Ok(Sent::Full);
+        }
         (self.vetter.vet(sample)).map_err(|fault| {
             DecodeError::Unsupported(format!("gpu-video {fault} (frame {frame})"))
         })?;
@@ -85,29 +87,25 @@ impl Decoder for Opened {
         // Its "flush" empties the parser and the reordering queue, and keeps the references. So
         // each picture comes out at once, in decode order.
         for event in [DecoderEvent::DecodeChunk(chunk), DecoderEvent::Flush] {
-            let pictures = self.inner.process_event(event).map_err(refusal)?;
-            self.ready.extend(pictures.into_iter().map(|picture| Received::Picture {
-                surface: Box::new(Nv12Texture(picture.data)),
-                frame: Some(frame),
-            }));
+            for picture in self.inner.process_event(event).map_err(refusal)? {
+                self.outbox.put(Box::new(Nv12Texture(picture.data)), frame);
+            }
         }
         Ok(Sent::Taken)
     }
 
     fn receive(&mut self) -> Result<Received, DecodeError> {
-        let nothing = if self.draining { Received::Drained } else { Received::Pending };
-        Ok(self.ready.pop_front().unwrap_or(nothing))
+        Ok(self.outbox.receive())
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {
-        self.draining = true;
+        self.outbox.drain();
         Ok(())
     }
 
     fn reset(&mut self) -> Result<(), DecodeError> {
         // The IDR that follows clears the references.
-        self.ready.clear();
-        self.draining = false;
+        self.outbox.reset();
         Ok(())
     }
 }

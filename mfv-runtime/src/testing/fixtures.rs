@@ -11,6 +11,10 @@ pub(crate) struct Fixture {
     pub(crate) bytes: Vec<u8>,
     pub(crate) asset: Asset,
     /// The Adler-32 of each frame's I420, as the `ffmpeg` command decodes it.
+    #[cfg_attr(
+        not(any(feature = "software", feature = "ffmpeg", media_foundation, video_toolbox)),
+        expect(dead_code)
+    )]
     pub(crate) checksums: Vec<u32>,
 }
 

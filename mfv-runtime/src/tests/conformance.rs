@@ -5,8 +5,8 @@ use std::sync::Arc;
 use mfv_format::FrameIndex;
 
 use crate::{
-    Budget, DecoderChoice, Loop, PlayerOptions,
-    decode::{Backend, Chroma, DecodeError, Picture, backends},
+    Budget, Loop, PlayerOptions,
+    decode::{Backend, Chroma, DecodeError, Picture},
     session::{Fed, Feeder},
     testing::{
         fake_decoder::Quirks,
@@ -16,6 +16,8 @@ use crate::{
         world::World,
     },
 };
+#[cfg(any(feature = "software", feature = "ffmpeg", media_foundation, video_toolbox))]
+use crate::{DecoderChoice, decode::backends};
 
 /// What a decoder must make of a clip's frame: the Adler-32 of its I420.
 type Expected = fn(&Fixture, u32) -> u32;
@@ -117,7 +119,7 @@ fn plays_every_frame_both_ways_and_round_a_loop(
     rig.world.assert_all_freed();
 }
 
-#[cfg_attr(not(any(feature = "software", feature = "ffmpeg")), allow(dead_code))]
+#[cfg(any(feature = "software", feature = "ffmpeg"))]
 fn conform_for_real(choice: DecoderChoice) {
     conform(
         |_| backends(choice, Vec::new()).remove(0),

@@ -138,6 +138,7 @@ impl<C: Codec> System<C> {
     }
 
     /// Pictures as [`SharedBuffer`]s.
+    #[cfg(any(mobile_paired, test))]
     pub(crate) fn paired_with(importer: &Arc<Importer>) -> Arc<dyn Backend> {
         Arc::new(Self { importer: Some(importer.clone()), codec: PhantomData })
     }

@@ -4,7 +4,6 @@
 //! goes back when its lease ends, behind the renderer's own fence.
 
 use std::{
-    any::Any,
     ffi::c_void,
     os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd},
     sync::Arc,
@@ -57,8 +56,10 @@ impl Acquired {
 /// A buffer that a GPU can import.
 pub(crate) struct SharedBuffer {
     /// An `AHardwareBuffer` or an `OH_NativeBuffer`.
+    #[cfg_attr(not(any(feature = "vulkan", test)), expect(dead_code))]
     pub(crate) handle: *mut c_void,
     /// What EGL's import starts from: the `AHardwareBuffer` or the `OHNativeWindowBuffer`.
+    #[cfg_attr(not(all(mobile_decoder, feature = "opengl")), expect(dead_code))]
     pub(crate) egl_handle: *mut c_void,
     /// With its padding.
     pub(crate) allocated: Size,
@@ -80,8 +81,9 @@ impl SharedBuffer {
         Self { handle, egl_handle, allocated, crop: allocated.into(), _owner: Box::new(owner) }
     }
 
+    #[cfg(any(mobile_paired, test))]
     pub(crate) fn of(surface: &dyn Surface) -> Option<&Self> {
-        (surface as &dyn Any).downcast_ref()
+        (surface as &dyn std::any::Any).downcast_ref()
     }
 }
 
@@ -103,11 +105,13 @@ pub(crate) struct Importer(Lock<std::result::Result<Trial, String>>);
 
 impl Importer {
     /// `trial` imports a buffer and lets go of it. Without one, this holds the reason.
+    #[cfg(any(mobile_paired, test))]
     pub(crate) fn new(trial: std::result::Result<Trial, String>) -> Arc<Self> {
         Arc::new(Self(Lock::new(trial)))
     }
 
     /// No trial runs after this.
+    #[cfg(any(mobile_paired, test))]
     pub(crate) fn withdraw(&self, reason: &str) {
         *self.0.lock() = Err(reason.into());
     }

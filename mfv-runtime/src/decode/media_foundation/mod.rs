@@ -11,28 +11,22 @@ mod card;
 mod emulation;
 mod memory;
 mod platform;
+#[cfg(media_foundation_paired)]
 mod textures;
 mod transform;
 
-use std::sync::Arc;
-
 use mfv_format::{Asset, Size, Stream};
 
-use super::{Backend, DecodeError, Decoder, Unavailable, bitstream};
+use super::{Backend, DecodeError, Decoder, bitstream};
 use crate::com::is_device_loss;
 use card::{Card, OwnCard};
 use memory::{Download, InMemory};
 use platform::Platform;
-#[allow(unused_imports)]
-pub(crate) use textures::{OnDevice, Pair, Paired, Place, shared_handle};
+#[cfg(any(feature = "d3d11", feature = "vulkan", feature = "wgpu"))]
+pub(crate) use textures::unavailable;
+#[cfg(media_foundation_paired)]
+pub(crate) use textures::{OnDevice, Pair, Paired, Place};
 use transform::Transform;
-
-const MEDIA_FOUNDATION: &str = "media-foundation";
-
-/// In place of a [`Paired`] decoder, for a host's device that cannot have one.
-pub(crate) fn unavailable(reason: &'static str) -> Arc<dyn Backend> {
-    Arc::new(Unavailable { name: MEDIA_FOUNDATION, reason })
-}
 
 /// Decodes on the default card, and reads the pictures back.
 #[derive(Default)]

@@ -20,9 +20,9 @@ use super::{Attempt, Card, DecodeError, refusal};
 use crate::com::made;
 
 macro_rules! functions {
-    ($($field:ident = $name:literal($($argument:ty),*);)*) => {
+    ($($(#[$condition:meta])* $field:ident = $name:literal($($argument:ty),*);)*) => {
         pub(super) struct Functions {
-            $(pub(super) $field: unsafe extern "system" fn($($argument),*) -> HRESULT,)*
+            $($(#[$condition])* pub(super) $field: unsafe extern "system" fn($($argument),*) -> HRESULT,)*
         }
 
         impl Functions {
@@ -32,6 +32,7 @@ macro_rules! functions {
                 unsafe {
                     let library = LoadLibraryExW(w!("mfplat.dll"), None, LOAD_LIBRARY_SEARCH_SYSTEM32).ok()?;
                     Some(Self {$(
+                        $(#[$condition])*
                         $field: std::mem::transmute::<*const c_void, unsafe extern "system" fn($($argument),*) -> HRESULT>(
                             GetProcAddress(library, s!($name))? as *const c_void,
                         ),
@@ -48,6 +49,7 @@ functions! {
     media_type = "MFCreateMediaType"(*mut Option<IMFMediaType>);
     sample = "MFCreateSample"(*mut Option<IMFSample>);
     buffer = "MFCreateAlignedMemoryBuffer"(u32, u32, *mut Option<IMFMediaBuffer>);
+    #[cfg(any(test, feature = "unstable-selftest"))]
     put_work = "MFPutWorkItem"(u32, *const c_void, *const c_void);
     manager = "MFCreateDXGIDeviceManager"(*mut u32, *mut Option<IMFDXGIDeviceManager>);
 }

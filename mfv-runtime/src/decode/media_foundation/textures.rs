@@ -3,29 +3,15 @@
 //! The transform's own slices are too few to lend to a session, which may keep two GOPs. So each
 //! picture is copied once, on the card, to a texture from a pool.
 
-use std::{
-    os::windows::io::{FromRawHandle, OwnedHandle},
-    sync::{
-        Arc, Mutex, PoisonError, Weak,
-        atomic::{AtomicBool, Ordering::SeqCst},
-    },
-};
+use std::sync::{Arc, Mutex, PoisonError, Weak, atomic::AtomicBool};
 
 use mfv_format::{Asset, Size};
-use windows::{
-    Win32::{
-        Foundation::LUID,
-        Graphics::{
-            Direct3D11::*,
-            Dxgi::{DXGI_SHARED_RESOURCE_READ, DXGI_SHARED_RESOURCE_WRITE, IDXGIResource1},
-        },
-        Media::MediaFoundation::IMFMediaBuffer,
-    },
-    core::Interface,
+use windows::Win32::{
+    Foundation::LUID, Graphics::Direct3D11::*, Media::MediaFoundation::IMFMediaBuffer,
 };
 
 use super::{
-    Attempt, Card, MEDIA_FOUNDATION, OwnCard, Transform,
+    Attempt, Card, OwnCard, Transform,
     card::Fence,
     start_for,
     transform::{Geometry, Sink},
@@ -35,12 +21,22 @@ use crate::decode::{Backend, DecodeError, Decoder, Planes, Surface};
 /// Enough for playing forwards. What a reverse cache leaves beyond these is freed.
 const MOST_SPARES: usize = 4;
 
+const MEDIA_FOUNDATION: &str = "media-foundation";
+
+/// In place of a [`Paired`] decoder, for a host's device that cannot have one.
+#[cfg(any(feature = "d3d11", feature = "vulkan", feature = "wgpu"))]
+pub(crate) fn unavailable(reason: &'static str) -> Arc<dyn Backend> {
+    Arc::new(crate::decode::Unavailable { name: MEDIA_FOUNDATION, reason })
+}
+
 /// Where decoding happens.
 pub(crate) enum Place {
     /// On the host's own device, whose context is protected against other threads.
+    #[cfg_attr(not(feature = "d3d11"), expect(dead_code))]
     Device(ID3D11Device),
     /// On another device of the host's card. A picture is handed over once its fence has passed, so
     /// the host's queue never waits for the decoder.
+    #[cfg_attr(not(media_foundation_shared), expect(dead_code))]
     Card(LUID),
 }
 
@@ -53,16 +49,6 @@ pub(crate) trait Pair: Send + Sync + 'static {
 
     /// Called once for each texture, before it is first written.
     fn open(&self, texture: &ID3D11Texture2D, size: Size) -> Result<Self::Opened, DecodeError>;
-}
-
-/// For a texture of [`Place::Card`], once: see "IDXGIResource1::CreateSharedHandle".
-pub(crate) fn shared_handle(texture: &ID3D11Texture2D) -> Result<OwnedHandle, DecodeError> {
-    let access = DXGI_SHARED_RESOURCE_READ.0 | DXGI_SHARED_RESOURCE_WRITE.0;
-    // SAFETY: it is a new NT handle, and so ours to close.
-    let share = |resource: IDXGIResource1| unsafe {
-        Ok(OwnedHandle::from_raw_handle(resource.CreateSharedHandle(None, access, None)?.0))
-    };
-    texture.cast().and_then(share).trying_to("share a texture")
 }
 
 pub(crate) struct Paired<P> {
@@ -157,6 +143,7 @@ pub(crate) struct OnDevice<T>(Arc<Loan<T>>);
 struct Loan<T> {
     texture: Option<Texture<T>>,
     spares: Weak<Spares<T>>,
+    #[cfg_attr(not(any(feature = "vulkan", feature = "wgpu")), expect(dead_code))]
     is_new: AtomicBool,
 }
 
@@ -166,8 +153,9 @@ impl<T> OnDevice<T> {
     }
 
     /// True once for each picture, though it may be drawn many times.
+    #[cfg(any(feature = "vulkan", feature = "wgpu"))]
     pub(crate) fn take_over(&self) -> bool {
-        self.0.is_new.swap(false, SeqCst)
+        self.0.is_new.swap(false, std::sync::atomic::Ordering::SeqCst)
     }
 
     fn texture(&self) -> &Texture<T> {

@@ -1,6 +1,6 @@
 //! A decoded `CVPixelBuffer`, as planes in memory or as Metal textures.
 
-use std::{ffi::c_void, slice, sync::Arc};
+use std::{slice, sync::Arc};
 
 use mfv_format::Size;
 
@@ -139,15 +139,17 @@ pub(crate) struct MetalPicture(Arc<Mapped>);
 
 struct Mapped {
     /// Each `CVMetalTexture` with its `MTLTexture`.
+    #[cfg_attr(not(any(video_toolbox_paired, test)), expect(dead_code))]
     planes: [(Object, Ref); 2],
     image: Image,
     _cache: Object,
 }
 
+#[cfg(any(video_toolbox_paired, test))]
 impl MetalPicture {
     /// The `id<MTLTexture>` of luma (`R8Unorm`) and of chroma (`RG8Unorm`), never null. They may be
     /// larger than the picture.
-    pub(crate) fn textures(&self) -> [*mut c_void; 2] {
+    pub(crate) fn textures(&self) -> [*mut std::ffi::c_void; 2] {
         self.0.planes.each_ref().map(|(_, texture)| texture.0.cast_mut())
     }
 }

@@ -8,14 +8,17 @@ mod object;
 mod session;
 pub(crate) mod sys;
 
+#[cfg(any(video_toolbox_paired, test))]
 use std::ffi::c_void;
 
 use mfv_format::{Asset, FrameIndex, Size};
 
-#[allow(unused_imports)]
+#[cfg(any(video_toolbox_paired, test))]
 pub(crate) use image::MetalPicture;
 
-use super::{Backend, DecodeError, Decoder, Framing, Received, Sent, Surface, bitstream};
+use super::{
+    Backend, DecodeError, Decoder, Framing, Received, Sent, Surface, bitstream, outbox::Outbox,
+};
 use image::{Image, Locked, TextureCache};
 use object::{Object, Pool};
 use session::Session;
@@ -36,6 +39,7 @@ impl VideoToolbox {
     /// # Safety
     ///
     /// `device` must be a live `id<MTLDevice>`. It is retained.
+    #[cfg(any(video_toolbox_paired, test))]
     pub(crate) unsafe fn on_metal(device: *const c_void) -> Self {
         // SAFETY: the caller's promise.
         Self { device: unsafe { Object::retain(sys::Ref(device)) } }
@@ -63,7 +67,7 @@ impl Backend for VideoToolbox {
         let cache = self.device.as_ref().map(TextureCache::new).transpose()?;
         let session = Session::new(stream, pixel_format, cache.is_some())?;
         let size = stream.size();
-        Ok(Box::new(Opened { session, cache, pixel_format, size, ready: None, draining: false }))
+        Ok(Box::new(Opened { session, cache, pixel_format, size, outbox: Outbox::default() }))
     }
 }
 
@@ -72,8 +76,7 @@ struct Opened {
     cache: Option<TextureCache>,
     pixel_format: u32,
     size: Size,
-    ready: Option<Received>,
-    draining: bool,
+    outbox: Outbox,
 }
 
 impl Decoder for Opened {
@@ -82,7 +85,7 @@ impl Decoder for Opened {
     }
 
     fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
-        if self.ready.is_some() {
+        if self.outbox.is_full() {
             return Ok(Sent::Full);
         }
         let _pool = Pool::new();
@@ -92,23 +95,22 @@ impl Decoder for Opened {
             Some(cache) => Box::new(cache.map(image)?),
             None => Box::new(Locked::new(image)?),
         };
-        self.ready = Some(Received::Picture { surface, frame: Some(frame) });
+        self.outbox.put(surface, frame);
         Ok(Sent::Taken)
     }
 
     fn receive(&mut self) -> Result<Received, DecodeError> {
-        let nothing = if self.draining { Received::Drained } else { Received::Pending };
-        Ok(self.ready.take().unwrap_or(nothing))
+        Ok(self.outbox.receive())
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {
-        self.draining = true;
+        self.outbox.drain();
         Ok(())
     }
 
     fn reset(&mut self) -> Result<(), DecodeError> {
         // Nothing is inside the session, and the IDR that follows clears its references.
-        (self.ready, self.draining) = (None, false);
+        self.outbox.reset();
         Ok(())
     }
 }

@@ -4,7 +4,7 @@
 mod native;
 mod parameters;
 mod pixel_format;
-#[cfg(media_foundation)]
+#[cfg(media_foundation_shared)]
 mod sharing;
 #[cfg(feature = "wgpu")]
 mod wgpu;

@@ -5,7 +5,8 @@ use crate::decode::{Chroma, Planes};
 /// How a picture's samples lie in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[cfg_attr(not(feature = "wgpu"), allow(dead_code))]
+// Only wgpu's canvas takes the last three.
+#[cfg_attr(not(feature = "wgpu"), expect(dead_code))]
 pub enum PixelFormat {
     /// Three planes of bytes: luma, then Cb and Cr at half the size.
     I420,
@@ -26,6 +27,7 @@ pub(super) struct PlaneShape {
     pub(super) channels: u32,
 }
 
+#[cfg(any(feature = "wgpu", feature = "vulkan", direct3d, metal))]
 impl PlaneShape {
     pub(super) fn row_bytes(self) -> usize {
         (self.size.width * self.channels) as usize

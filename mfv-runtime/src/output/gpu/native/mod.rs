@@ -56,7 +56,7 @@ mod bridge;
 mod direct3d;
 #[cfg(metal)]
 mod metal;
-#[cfg(all(mobile_decoder, any(feature = "opengl", feature = "vulkan")))]
+#[cfg(mobile_paired)]
 mod mobile;
 #[cfg(feature = "opengl")]
 mod opengl;

@@ -9,11 +9,12 @@ use windows::Win32::{
     },
 };
 
+use super::shared_handle;
 use crate::{
     com::made,
     decode::{
         DecodeError,
-        media_foundation::{Attempt, Pair, Place, shared_handle},
+        media_foundation::{Attempt, Pair, Place},
     },
 };
 

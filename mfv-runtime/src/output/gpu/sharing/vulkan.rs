@@ -6,9 +6,10 @@ use ash::vk;
 use mfv_format::Size;
 use windows::Win32::{Foundation::LUID, Graphics::Direct3D11::ID3D11Texture2D};
 
+use super::shared_handle;
 use crate::decode::{
     DecodeError,
-    media_foundation::{Place, refusal, shared_handle},
+    media_foundation::{Place, refusal},
 };
 
 const HANDLE_TYPE: vk::ExternalMemoryHandleTypeFlags =

@@ -166,7 +166,7 @@ impl WgpuCanvas {
     }
 
     /// Draws from NV12 planes that are already on the device.
-    #[cfg_attr(not(vulkan_video), allow(dead_code))]
+    #[cfg(vulkan_video)]
     pub(super) fn convert(
         &mut self,
         planes: impl FnOnce() -> Result<[wgpu::TextureView; 2]>,
