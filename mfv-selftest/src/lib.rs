@@ -13,3 +13,14 @@ pub mod clips;
 pub mod hosts;
 pub mod suite;
 pub mod table;
+
+// The manual's Rust is compiled here, because this crate has every feature that it uses and is not
+// published, so it may include files from outside its folder.
+#[cfg(all(doctest, feature = "vulkan-video"))]
+mod manual {
+    #[doc = include_str!("../../docs/runtime.md")]
+    struct Runtime;
+
+    #[doc = include_str!("../../docs/gpu.md")]
+    struct Gpu;
+}
