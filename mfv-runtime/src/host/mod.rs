@@ -27,5 +27,5 @@ pub use image::{Image, Pixels};
 pub use player::Player;
 pub(crate) use presenter::Presenter;
 #[cfg(test)]
-pub(crate) use presenter::Written;
+pub(crate) use presenter::{Due, Written};
 pub use runtime::Runtime;

@@ -120,15 +120,6 @@ impl Presenter {
         self.link.update(|core, now| core.machine.publish(frame, now))
     }
 
-    /// As [`Self::held`], without the hold.
-    #[cfg(test)]
-    pub(crate) fn bound<B: Bridge, T>(
-        &self,
-        look: impl FnOnce(&B, Submission, u64) -> T,
-    ) -> Option<T> {
-        self.bound_in(|bridge, _, frame, version| look(bridge, frame, version))
-    }
-
     #[cfg(feature = "gpu")]
     pub(crate) fn detach(&self) {
         self.link.setup.device.detach();
@@ -140,22 +131,14 @@ impl Presenter {
         &self,
         look: impl FnOnce(&B, Submission, u64, Hold) -> Option<T>,
     ) -> Option<T> {
-        self.bound_in(|bridge, session, frame, version| {
-            look(bridge, frame, version, Hold::new(session, &self.link.setup.clock))
-        })?
-    }
-
-    fn bound_in<B: Bridge, T>(
-        &self,
-        look: impl FnOnce(&B, &Arc<Session>, Submission, u64) -> T,
-    ) -> Option<T> {
         let (session, (frame, version)) = self.link.peek(|core| {
             let shown = core.machine.shown()?;
             let entry = core.sessions.iter().find(|entry| entry.id == shown.0.session)?;
             Some((entry.session.clone(), shown))
         })?;
         let slot = session.textures.try_lock()?;
-        Some(look(slot.as_ref()?.bridge()?, &session, frame, version))
+        let bridge = slot.as_ref()?.bridge()?;
+        look(bridge, frame, version, Hold::new(&session, &self.link.setup.clock))
     }
 
     /// Renders until the seek has ended or `timeout` has passed.

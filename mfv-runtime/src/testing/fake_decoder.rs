@@ -7,6 +7,7 @@ use std::{
         Arc, Weak,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
+    time::Duration,
 };
 
 use mfv_format::{Asset, FrameIndex, Size};
@@ -306,6 +307,8 @@ pub(crate) struct FakeSurface {
     pub(crate) frame: FrameIndex,
     /// The last GPU command that reads it.
     pub(crate) read_until: Cell<u64>,
+    /// After this time it may be freed, though the GPU is not known to have read it.
+    pub(crate) kept_until: Cell<Duration>,
     pub(crate) output: Output,
     size: Size,
     /// Luma, then chroma from `stride * slice_height`. All padding is garbage.
@@ -346,7 +349,19 @@ impl FakeSurface {
         world.books().surfaces += 1;
         let revoked = decoder.quirks.lends_buffers.then(Arc::default);
         let read_until = Cell::new(0);
-        Self { frame, read_until, output, size, bytes, stride, slice_height, revoked, world }
+        let kept_until = Cell::new(Duration::MAX);
+        Self {
+            frame,
+            read_until,
+            kept_until,
+            output,
+            size,
+            bytes,
+            stride,
+            slice_height,
+            revoked,
+            world,
+        }
     }
 }
 
@@ -378,7 +393,8 @@ impl Surface for FakeSurface {
 
 impl Drop for FakeSurface {
     fn drop(&mut self) {
-        let is_being_read = self.read_until.get() > self.world.books().gpu_completed;
+        let is_being_read = !self.world.has_completed(self.read_until.get())
+            && self.world.now() <= self.kept_until.get();
         self.world.forbid(is_being_read, "a surface was freed while the GPU was reading it");
         self.world.books().surfaces -= 1;
     }

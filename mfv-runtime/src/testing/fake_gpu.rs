@@ -1,49 +1,143 @@
 //! A GPU that finishes its commands when a test says so. Its textures hold a frame's number.
 
-use std::{any::Any, cell::Cell, sync::Arc, time::Duration};
+use std::{any::Any, sync::Arc, time::Duration};
 
-use mfv_format::Asset;
+use mfv_format::{Asset, SamplingPlan};
 
 use super::{
     fake_decoder::{FakeSurface, Output},
-    fixtures::{self, Fixture},
-    numbered,
+    fixtures, numbered,
     world::World,
 };
 use crate::{
     Error, Result,
     decode::Surface,
-    host::Presenter,
     output::{Bridge, Device, Fence},
 };
 
 pub(crate) const RENDER_GRACE: Duration = Duration::from_millis(200);
+/// How many textures a bridge swaps between.
 const TEXTURES: usize = 4;
+/// How many writes in place the GPU may be behind.
+const RING: usize = 2;
 
-pub(crate) struct FakeGpu(pub(crate) World);
+/// A texture's place in the world's books.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextureId(usize);
 
-fn as_fake(surface: &dyn Surface) -> Option<&FakeSurface> {
+#[derive(Default)]
+pub(crate) struct Texture {
+    number: Option<u32>,
+    /// The last GPU command that touches it.
+    used_until: u64,
+    /// The command that will end in an error.
+    failing: Option<u64>,
+    /// How often the device had been lost when it was made.
+    device: u32,
+    is_marked: bool,
+    is_freed: bool,
+}
+
+impl World {
+    pub(crate) fn make_texture(&self) -> TextureId {
+        let mut books = self.books();
+        let texture = Texture { device: books.device_losses, ..Texture::default() };
+        books.textures.push(texture);
+        TextureId(books.textures.len() - 1)
+    }
+
+    /// Submits a command that reads or writes the texture.
+    pub(crate) fn use_texture(&self, id: TextureId) -> u64 {
+        let command = self.submit();
+        self.books().textures[id.0].used_until = command;
+        let Texture { is_marked, is_freed, device, .. } = self.books().textures[id.0];
+        self.forbid(is_marked, "a texture was used after its last use was marked");
+        self.forbid(is_freed && !self.is_lost(device), "a texture was used after it was freed");
+        command
+    }
+
+    /// Submits a command that puts the surface's number in the texture.
+    pub(crate) fn write_texture(&self, id: TextureId, surface: &dyn Surface) -> u64 {
+        let number = number_in(surface);
+        let command = self.use_texture(id);
+        let mut books = self.books();
+        books.textures[id.0].number = Some(number);
+        if std::mem::take(&mut books.fails_next_write) {
+            books.textures[id.0].failing = Some(command);
+        }
+        command
+    }
+
+    pub(crate) fn number_in_texture(&self, id: TextureId) -> Option<u32> {
+        self.books().textures[id.0].number
+    }
+
+    /// Fails once the GPU has come to a write that goes wrong.
+    pub(crate) fn check_texture(&self, id: TextureId) -> Result<()> {
+        let failing = self.books().textures[id.0].failing;
+        match failing {
+            Some(command) if self.has_completed(command) => {
+                Err(Error::Graphics("a page fault".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn free_texture(&self, id: TextureId) {
+        self.forbid(!self.is_texture_idle(id), "a texture was freed while the GPU was using it");
+        self.books().textures[id.0].is_freed = true;
+    }
+
+    pub(crate) fn texture_count(&self) -> usize {
+        self.books().textures.iter().filter(|texture| !texture.is_freed).count()
+    }
+
+    fn is_texture_idle(&self, id: TextureId) -> bool {
+        let used_until = self.books().textures[id.0].used_until;
+        self.has_completed(used_until)
+    }
+}
+
+pub(crate) fn as_fake(surface: &dyn Surface) -> Option<&FakeSurface> {
     (surface as &dyn Any).downcast_ref()
+}
+
+pub(crate) fn is_on_device(surface: &dyn Surface) -> bool {
+    as_fake(surface).is_some_and(|fake| fake.output == Output::TextureSlice)
+}
+
+fn number_in(surface: &dyn Surface) -> u32 {
+    let Ok(planes) = surface.planes() else { return as_fake(surface).unwrap().frame.0 };
+    // The clips of one size have one layout.
+    let mut layouts = fixtures::ALL.iter().map(|clip| clip.asset.metadata().layout());
+    let layout = layouts.find(|layout| layout.encoded_size() == surface.size()).unwrap();
+    numbered::read(layout.rgb_rect(), 0, |x, y| planes.luma.row(y)[x])
+}
+
+pub(crate) struct FakeGpu {
+    pub(crate) world: World,
+    pub(crate) writes_in_place: bool,
 }
 
 impl Device for FakeGpu {
     fn bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
-        let mut books = self.0.books();
+        let count = if self.writes_in_place { 1 } else { TEXTURES };
+        let textures = (0..count).map(|_| self.world.make_texture()).collect();
+        let mut books = self.world.books();
         books.bridges += 1;
         Ok(Box::new(FakeBridge {
-            world: self.0.clone(),
+            world: self.world.clone(),
             device: books.device_losses,
-            clip: fixtures::holding(asset),
-            textures: Default::default(),
+            asset: asset.clone(),
+            textures,
             front: 0,
             written: 0,
-            is_marked: false,
-            failing: None,
+            ring: [0; RING],
         }))
     }
 
     fn can_read(&self, surface: &dyn Surface) -> bool {
-        as_fake(surface).is_some_and(|fake| fake.output == Output::TextureSlice)
+        is_on_device(surface)
     }
 
     fn output_bytes(&self, asset: &Asset) -> u64 {
@@ -55,75 +149,55 @@ impl Device for FakeGpu {
     }
 }
 
-struct FakeBridge {
+pub(crate) struct FakeBridge {
     world: World,
     device: u32,
-    clip: &'static Fixture,
-    textures: [Texture; TEXTURES],
+    asset: Arc<Asset>,
+    /// With only one, it is written in place.
+    textures: Vec<TextureId>,
     front: usize,
     written: usize,
-    is_marked: bool,
-    /// The command that will end in an error.
-    failing: Option<u64>,
-}
-
-#[derive(Default)]
-struct Texture {
-    number: Option<u32>,
-    /// The last GPU command that touches it.
-    used_until: Cell<u64>,
+    /// The latest writes, the oldest first.
+    ring: [u64; RING],
 }
 
 impl FakeBridge {
-    fn submit(&self) -> u64 {
-        self.world.forbid(self.is_marked, "a texture was used after its last use was marked");
-        let mut books = self.world.books();
-        books.gpu_submitted += 1;
-        books.gpu_submitted
+    pub(crate) fn shown(&self) -> Option<(TextureId, Arc<Asset>)> {
+        Some((self.textures[self.front], self.asset.clone()))
     }
 
-    fn is_idle(&self, texture: usize) -> bool {
-        self.textures[texture].used_until.get() <= self.world.books().gpu_completed
-    }
-
+    /// The texture that may be written now.
     fn spare(&self) -> Option<usize> {
-        (0..TEXTURES).find(|&texture| texture != self.front && self.is_idle(texture))
+        if self.writes_in_place() {
+            return self.world.has_completed(self.ring[0]).then_some(self.front);
+        }
+        (0..TEXTURES).find(|&at| at != self.front && self.world.is_texture_idle(self.textures[at]))
     }
 }
 
 impl Bridge for FakeBridge {
+    fn writes_in_place(&self) -> bool {
+        self.textures.len() == 1
+    }
+
     fn has_spare_texture(&mut self) -> bool {
         self.spare().is_some()
     }
 
-    fn write(
-        &mut self,
-        surface: &dyn Surface,
-        _: &mfv_format::SamplingPlan,
-    ) -> Result<Box<dyn Fence>> {
-        if self.world.books().device_losses != self.device {
+    fn write(&mut self, surface: &dyn Surface, _: &SamplingPlan) -> Result<Box<dyn Fence>> {
+        if self.world.is_lost(self.device) {
             return Err(Error::DeviceLost);
         }
-        let number = match surface.planes() {
-            Ok(planes) => {
-                let rect = self.clip.asset.metadata().layout().rgb_rect();
-                numbered::read(rect, 0, |x, y| planes.luma.row(y)[x])
-            }
-            Err(_) => as_fake(surface).unwrap().frame.0,
-        };
-        self.written = self.spare().expect("there is a spare texture");
-        let command = self.submit();
-        if std::mem::take(&mut self.world.books().fails_next_write) {
-            self.failing = Some(command);
-        }
+        self.written = self.spare().expect("a frame was written over what the GPU was reading");
+        let command = self.world.write_texture(self.textures[self.written], surface);
         as_fake(surface).inspect(|fake| fake.read_until.set(command));
-        self.textures[self.written] = Texture { number: Some(number), used_until: command.into() };
+        self.ring[0] = command;
+        self.ring.rotate_left(1);
         Ok(Box::new(FakeFence(self.world.clone(), command)))
     }
 
     fn check(&mut self) -> Result<()> {
-        let has_failed = self.failing.is_some_and(|it| it <= self.world.books().gpu_completed);
-        if has_failed { Err(Error::Graphics("a page fault".into())) } else { Ok(()) }
+        self.textures.iter().try_for_each(|&id| self.world.check_texture(id))
     }
 
     fn publish(&mut self) {
@@ -131,17 +205,20 @@ impl Bridge for FakeBridge {
     }
 
     fn mark_last_use(&mut self) -> Box<dyn Fence> {
-        self.world.forbid(self.is_marked, "the last use was marked twice");
-        self.is_marked = true;
-        let last = self.textures.iter().map(|texture| texture.used_until.get()).max();
-        Box::new(FakeFence(self.world.clone(), last.unwrap_or(0)))
+        let mut last = 0;
+        for id in &self.textures {
+            let Texture { is_marked, used_until, .. } = self.world.books().textures[id.0];
+            self.world.forbid(is_marked, "the last use was marked twice");
+            self.world.books().textures[id.0].is_marked = true;
+            last = last.max(used_until);
+        }
+        Box::new(FakeFence(self.world.clone(), last))
     }
 }
 
 impl Drop for FakeBridge {
     fn drop(&mut self) {
-        let is_in_use = !(0..TEXTURES).all(|texture| self.is_idle(texture));
-        self.world.forbid(is_in_use, "a texture was freed while the GPU was using it");
+        self.textures.iter().for_each(|&id| self.world.free_texture(id));
         self.world.books().bridges -= 1;
     }
 }
@@ -150,27 +227,6 @@ struct FakeFence(World, u64);
 
 impl Fence for FakeFence {
     fn has_passed(&self) -> bool {
-        self.0.books().gpu_completed >= self.1
+        self.0.has_completed(self.1)
     }
-}
-
-/// What the host's draw put on the screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Drawn {
-    pub(crate) clip: &'static str,
-    pub(crate) number: u32,
-    pub(crate) version: u64,
-}
-
-/// Draws with the published texture, and checks that it holds the frame that the player says.
-pub(crate) fn draw(presenter: &Presenter) -> Option<Drawn> {
-    let (drawn, claimed) = presenter.bound(|bridge: &FakeBridge, submission, version| {
-        let texture = &bridge.textures[bridge.front];
-        texture.used_until.set(bridge.submit());
-        let number = texture.number.expect("a texture was bound before it was written");
-        (Drawn { clip: &bridge.clip.name, number, version }, submission.cue.frame.0)
-    })?;
-    assert_eq!(drawn.number, claimed, "the texture holds another frame");
-    assert!(drawn.version > 0);
-    Some(drawn)
 }

@@ -9,4 +9,5 @@ pub(crate) mod fixtures;
 pub(crate) mod mobile;
 pub(crate) mod numbered;
 pub(crate) mod rig;
+pub(crate) mod screen;
 pub(crate) mod world;

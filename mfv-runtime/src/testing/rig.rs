@@ -5,14 +5,11 @@ use std::{sync::Arc, time::Duration};
 
 use super::{
     fake_decoder::Quirks,
-    fake_gpu::{self, Drawn, FakeGpu},
     fixtures,
+    screen::{Drawn, Graphics, Screen, Way},
     world::World,
 };
-use crate::{
-    Activity, Budget, Driver, Event, Player, PlayerOptions, Runtime, decode::Backend,
-    host::Presenter,
-};
+use crate::{Activity, Budget, Driver, Event, Player, PlayerOptions, Runtime, decode::Backend};
 
 /// One tick of a 60 Hz game.
 pub(crate) const TICK: Duration = Duration::from_nanos(16_666_667);
@@ -21,22 +18,33 @@ pub(crate) struct Rig {
     pub(crate) runtime: Runtime,
     pub(crate) driver: Driver,
     pub(crate) world: World,
+    pub(crate) graphics: Graphics,
 }
 
 pub(crate) struct Seat {
     pub(crate) player: Player,
-    pub(crate) presenter: Presenter,
+    pub(crate) screen: Screen,
 }
 
 impl Rig {
     pub(crate) fn new(budget: Budget) -> Self {
+        Self::with(Way::Swapped, budget)
+    }
+
+    pub(crate) fn with(way: Way, budget: Budget) -> Self {
         let (runtime, driver) = Runtime::polled(budget);
-        Self { runtime, driver, world: World::default() }
+        let world = World::with_time(driver.time());
+        let graphics = Graphics::new(way, &world);
+        Self { runtime, driver, world, graphics }
     }
 
     /// A rig whose one player is paused on the first frame of `clip`, with no event waiting.
     pub(crate) fn showing(clip: &str) -> (Self, Seat) {
-        let mut rig = Self::new(Budget::default());
+        Self::showing_with(Way::Swapped, clip)
+    }
+
+    pub(crate) fn showing_with(way: Way, clip: &str) -> (Self, Seat) {
+        let mut rig = Self::with(way, Budget::default());
         let mut seat = rig.seat(&[Quirks::MEDIA_FOUNDATION], PlayerOptions::default());
         seat.player.open(fixtures::input(clip)).unwrap();
         assert_eq!(rig.show(&mut seat), Some(0));
@@ -53,17 +61,16 @@ impl Rig {
         backends: Vec<Arc<dyn Backend>>,
         options: PlayerOptions,
     ) -> Seat {
-        let gpu = Arc::new(FakeGpu(self.world.clone()));
-        let (player, presenter) = self.runtime.player(gpu, backends, options);
-        Seat { player, presenter }
+        let (player, screen) = self.graphics.player(&self.runtime, backends, options);
+        Seat { player, screen }
     }
 
     pub(crate) fn now(&self) -> Duration {
-        self.driver.time().get()
+        self.world.now()
     }
 
     pub(crate) fn pass(&self, time: Duration) {
-        self.driver.time().advance_to(self.now() + time);
+        self.world.pass(time);
     }
 
     /// Does nothing if there is no such worker.
@@ -113,8 +120,7 @@ impl Rig {
 
 impl Seat {
     pub(crate) fn render(&mut self) -> Option<Drawn> {
-        self.presenter.render();
-        fake_gpu::draw(&self.presenter)
+        self.screen.render()
     }
 
     /// The waiting events, in few words.

@@ -1,15 +1,24 @@
 //! What the fake decoder and the fake GPU have in common: the books that a test audits.
 
-use std::sync::{Arc, Mutex, MutexGuard, mpsc::Receiver};
+use std::{
+    sync::{Arc, Mutex, MutexGuard, mpsc::Receiver},
+    time::Duration,
+};
+
+use super::fake_gpu::Texture;
+use crate::clock::HostTime;
 
 #[derive(Clone, Default)]
 pub(crate) struct World(Arc<Mutex<Books>>);
 
 #[derive(Default)]
 pub(crate) struct Books {
+    time: HostTime,
     pub(crate) decoders: u32,
     pub(crate) surfaces: u32,
     pub(crate) bridges: u32,
+    pub(crate) slots: u32,
+    pub(crate) textures: Vec<Texture>,
     pub(crate) decoder_calls: u64,
     pub(crate) samples_sent: u64,
     /// What happens to the next sample sent to any decoder.
@@ -21,6 +30,8 @@ pub(crate) struct Books {
     pub(crate) device_losses: u32,
     /// The next write is taken, and then fails on the GPU.
     pub(crate) fails_next_write: bool,
+    /// A native renderer fails to make its next fence.
+    pub(crate) fails_next_signal: bool,
     /// Whatever would have crashed or corrupted a real system.
     pub(crate) violations: Vec<String>,
 }
@@ -41,6 +52,22 @@ pub(crate) enum Mishap {
 }
 
 impl World {
+    pub(crate) fn with_time(time: &HostTime) -> Self {
+        Self(Arc::new(Mutex::new(Books { time: time.clone(), ..Books::default() })))
+    }
+
+    pub(crate) fn time(&self) -> HostTime {
+        self.books().time.clone()
+    }
+
+    pub(crate) fn now(&self) -> Duration {
+        self.books().time.get()
+    }
+
+    pub(crate) fn pass(&self, time: Duration) {
+        self.time().advance_to(self.now() + time);
+    }
+
     pub(crate) fn books(&self) -> MutexGuard<'_, Books> {
         self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
@@ -49,6 +76,22 @@ impl World {
         if happened {
             self.books().violations.push(what.into());
         }
+    }
+
+    /// Gives the GPU a command, and returns its number.
+    pub(crate) fn submit(&self) -> u64 {
+        let mut books = self.books();
+        books.gpu_submitted += 1;
+        books.gpu_submitted
+    }
+
+    pub(crate) fn has_completed(&self, command: u64) -> bool {
+        command <= self.books().gpu_completed
+    }
+
+    /// `device` is how often the device had been lost when something was made on it.
+    pub(crate) fn is_lost(&self, device: u32) -> bool {
+        self.books().device_losses != device
     }
 
     /// Lets the GPU finish all but its last `behind` commands.
@@ -69,7 +112,8 @@ impl World {
 
     pub(crate) fn assert_all_freed(&self) {
         self.assert_no_violation();
+        assert_eq!(self.texture_count(), 0, "leaked");
         let books = self.books();
-        assert_eq!([books.decoders, books.surfaces, books.bridges], [0; 3], "leaked");
+        assert_eq!([books.decoders, books.surfaces, books.bridges, books.slots], [0; 4], "leaked");
     }
 }

@@ -8,7 +8,6 @@ use crate::{
     Budget, Error, PlayerOptions, Position, State, Usage,
     testing::{
         fake_decoder::Quirks,
-        fake_gpu::draw,
         fixtures::input,
         rig::{Rig, Seat, TICK},
     },
@@ -31,12 +30,13 @@ fn seek_120_then_240_never_publishes_120() {
         for _ in 0..steps {
             rig.step_worker(0);
         }
-        let written = seat.presenter.lease().and_then(|due| seat.presenter.write(due));
+        let written =
+            seat.screen.presenter.lease().and_then(|due| seat.screen.presenter.write(due));
         assert!(written.is_some() || steps < 59, "the last round must reach the final check");
         let second = seat.player.seek(FrameIndex(240));
-        written.into_iter().for_each(|written| seat.presenter.publish(written));
+        written.into_iter().for_each(|written| seat.screen.presenter.publish(written));
 
-        assert_eq!(draw(&seat.presenter).unwrap().number, 0);
+        assert_eq!(seat.screen.draw().unwrap().number, 0);
         assert_eq!(seat.player.state(), State::Seeking);
         assert!(seat.player.seek_result(second).is_none());
         assert_eq!(rig.watch(&mut seat, 3), [0, 240]);
@@ -135,7 +135,7 @@ fn pause_while_opening_ends_in_paused() {
     assert_eq!((seat.player.state(), seat.render()), (State::Opening, None));
     seat.player.pause();
     rig.settle();
-    assert_eq!((seat.player.state(), draw(&seat.presenter)), (State::Preparing, None));
+    assert_eq!((seat.player.state(), seat.screen.draw()), (State::Preparing, None));
     rig.show(&mut seat);
     assert_eq!(rig.watch(&mut seat, 30), [0]);
     assert_eq!(seat.player.state(), State::Paused);
@@ -228,11 +228,12 @@ fn a_player_from_the_pool_has_nothing_of_its_last_use() {
     let old_seek = seat.player.seek(FrameIndex(0));
     seat.player.seek(FrameIndex(9));
     rig.settle();
-    let written = seat.presenter.lease().and_then(|due| seat.presenter.write(due)).unwrap();
+    let written =
+        seat.screen.presenter.lease().and_then(|due| seat.screen.presenter.write(due)).unwrap();
     seat.player.reset();
     seat.player.open(input("side-mask")).unwrap();
-    seat.presenter.publish(written);
-    assert_eq!(draw(&seat.presenter), None);
+    seat.screen.presenter.publish(written);
+    assert_eq!(seat.screen.draw(), None);
     assert_eq!(seat.player.statistics().submitted_frames, 0);
 
     let first = (0..8).find_map(|_| rig.tick(&mut seat, TICK)).unwrap();

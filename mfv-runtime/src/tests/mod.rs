@@ -6,6 +6,8 @@ mod control;
 mod faults;
 #[cfg(mobile_fakes)]
 mod mobile;
+#[cfg(feature = "native")]
+mod native;
 mod playback;
 mod reading;
 mod retirement;

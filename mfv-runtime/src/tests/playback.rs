@@ -325,7 +325,7 @@ fn a_drain_ends_though_time_brings_more_events_than_it_takes() {
         seat.player.set_speed(speed);
         let poll = || {
             rig.pass(Duration::from_millis(2));
-            seat.presenter.render();
+            seat.screen.presenter.render();
             seat.player.poll_event()
         };
         assert_eq!(std::iter::from_fn(poll).take(5000).count(), 1024, "{speed}");

@@ -11,6 +11,7 @@ use std::{
 
 use mfv_format::FrameIndex;
 use shuttle::{
+    rand::{Rng, thread_rng},
     scheduler::{PctScheduler, RandomScheduler},
     thread::{self, yield_now},
 };
@@ -21,18 +22,25 @@ use crate::{
     sync::explore,
     testing::{
         fake_decoder::Quirks,
-        fake_gpu::{self, Drawn, FakeGpu},
         fixtures::input,
+        screen::{Drawn, Graphics, Way, test_each_way},
         world::{Mishap, World},
     },
 };
 
 const SCHEDULES: usize = 500;
 
+test_each_way!(
+    a_replaced_seek_is_never_published,
+    closing_at_any_moment_retires_safely_and_play_opens_again,
+    a_clip_waiting_for_the_budget_is_woken_by_retirement,
+    a_queued_clip_takes_over_from_a_decoder_that_was_lost,
+);
+
 struct Game {
     runtime: Runtime,
     world: World,
-    time: HostTime,
+    graphics: Graphics,
     over: Arc<AtomicBool>,
     render_threads: Vec<thread::JoinHandle<Vec<Drawn>>>,
 }
@@ -46,31 +54,33 @@ impl Game {
             ..PlayerOptions::default()
         };
         let backends = vec![Quirks::MEDIA_FOUNDATION.backend(&world)];
-        let (player, mut presenter) =
-            self.runtime.player(Arc::new(FakeGpu(world.clone())), backends, options);
+        let (player, mut screen) = self.graphics.player(&self.runtime, backends, options);
         self.render_threads.push(thread::spawn(move || {
             let mut seen = Vec::new();
             while !over.load(SeqCst) {
-                presenter.render();
-                seen.extend(fake_gpu::draw(&presenter));
+                seen.extend(screen.render());
                 yield_now();
-                world.run_gpu(0);
+                // The GPU is sometimes frames behind.
+                if thread_rng().gen_bool(0.5) {
+                    world.run_gpu(0);
+                }
             }
             seen
         }));
         player
     }
 
-    fn pass(&self, time: Duration) {
-        self.time.advance_to(self.time.get() + time);
-    }
-
     /// Stops rendering, waits for retirement, and returns all that was drawn.
-    fn finish(mut self) -> Vec<Drawn> {
+    fn finish(self) -> Vec<Drawn> {
         self.over.store(true, SeqCst);
-        let seen = self.render_threads.drain(..).flat_map(|it| it.join().unwrap()).collect();
-        self.pass(Duration::from_millis(1000));
-        until(|| self.runtime.usage() == Usage::default());
+        let seen = self.render_threads.into_iter().flat_map(|it| it.join().unwrap()).collect();
+        until(|| {
+            self.world.pass(Duration::from_secs(1));
+            yield_now();
+            self.world.run_gpu(0);
+            self.runtime.usage() == Usage::default()
+        });
+        self.graphics.clean_up();
         self.world.assert_all_freed();
         seen
     }
@@ -83,27 +93,27 @@ fn until(mut condition: impl FnMut() -> bool) {
 }
 
 fn dawdle() {
-    use shuttle::rand::Rng;
-    (0..shuttle::rand::thread_rng().gen_range(0..60)).for_each(|_| yield_now());
+    (0..thread_rng().gen_range(0..60)).for_each(|_| yield_now());
 }
 
-fn check(sessions: u32, play: fn(Game)) {
+fn check(way: Way, sessions: u32, play: fn(Game)) {
     let test = move || {
         let time = HostTime::default();
         let clock = Clock::Host(time.clone());
         let (runtime, supervisor) =
             Runtime::with_clock(Budget { sessions, ..Budget::default() }, clock);
         thread::spawn(|| supervisor.run());
-        let (world, over, render_threads) = Default::default();
-        play(Game { runtime, world, time, over, render_threads });
+        let world = World::with_time(&time);
+        let graphics = Graphics::new(way, &world);
+        let (over, render_threads) = Default::default();
+        play(Game { runtime, world, graphics, over, render_threads });
     };
     explore(RandomScheduler::new_from_seed(1, SCHEDULES), test);
     explore(PctScheduler::new_from_seed(2, 3, SCHEDULES), test);
 }
 
-#[test]
-fn a_replaced_seek_is_never_published() {
-    check(8, |mut game| {
+fn a_replaced_seek_is_never_published(way: Way) {
+    check(way, 8, |mut game| {
         let player = game.player(false);
         player.open(input("25-p")).unwrap();
         let first = player.seek(FrameIndex(110));
@@ -124,9 +134,8 @@ fn a_replaced_seek_is_never_published() {
     });
 }
 
-#[test]
-fn closing_at_any_moment_retires_safely_and_play_opens_again() {
-    check(1, |mut game| {
+fn closing_at_any_moment_retires_safely_and_play_opens_again(way: Way) {
+    check(way, 1, |mut game| {
         let player = game.player(false);
         player.open(input("25-b-2")).unwrap();
         dawdle();
@@ -134,16 +143,15 @@ fn closing_at_any_moment_retires_safely_and_play_opens_again() {
         assert_eq!(player.frame(), None);
         player.play();
         until(|| player.state() == State::Playing);
-        game.pass(Duration::from_millis(40));
+        game.world.pass(Duration::from_millis(40));
         dawdle();
         drop(player);
         game.finish();
     });
 }
 
-#[test]
-fn a_clip_waiting_for_the_budget_is_woken_by_retirement() {
-    check(1, |mut game| {
+fn a_clip_waiting_for_the_budget_is_woken_by_retirement(way: Way) {
+    check(way, 1, |mut game| {
         let players = [game.player(true), game.player(true)];
         players.iter().for_each(|player| player.open(input("25-p-1")).unwrap());
         dawdle();
@@ -154,16 +162,15 @@ fn a_clip_waiting_for_the_budget_is_woken_by_retirement() {
     });
 }
 
-#[test]
-fn a_queued_clip_takes_over_from_a_decoder_that_was_lost() {
-    check(2, |mut game| {
+fn a_queued_clip_takes_over_from_a_decoder_that_was_lost(way: Way) {
+    check(way, 2, |mut game| {
         game.world.books().mishap = Some(Mishap::Lost);
         let player = game.player(false);
         player.open(input("25-p-1")).unwrap();
         player.queue(input("25-p-2"));
         player.play();
         until(|| {
-            game.pass(Duration::from_millis(5));
+            game.world.pass(Duration::from_millis(5));
             player.state() == State::Ended
         });
         assert_eq!(player.frame(), Some(FrameIndex(1)));
@@ -175,7 +182,7 @@ fn a_queued_clip_takes_over_from_a_decoder_that_was_lost() {
 
 #[test]
 fn a_fault_that_the_worker_finds_is_never_the_answer_to_open() {
-    check(8, |mut game| {
+    check(Way::Swapped, 8, |mut game| {
         let player = game.player(false);
         player.open(crate::Input::shared_bytes([])).unwrap();
         until(|| player.state() == State::Faulted);

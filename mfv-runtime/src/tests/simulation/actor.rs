@@ -16,22 +16,30 @@ use mfv_format::{FrameIndex, ReadAt};
 use super::Coverage;
 use crate::{
     Error, Event, Generation, Input, Loop, PlayerOptions, State,
-    host::Written,
+    host::{Due, Written},
     testing::{
         fake_decoder::Quirks,
-        fake_gpu,
         fixtures::{self, Fixture},
         rig::{Rig, Seat},
+        screen::Way,
     },
 };
 
 pub(super) const STALL_DEADLINE: Duration = Duration::from_millis(600);
 const CLIPS: [&str; 7] = ["25-p", "29.97-b", "59.94-b", "side-mask", "opaque", "25-b-2", "25-p-1"];
 
+/// Where the render thread is within a frame.
+enum Rendering {
+    Between,
+    Leased(Due),
+    Written(Written),
+}
+
 pub(super) struct Actor {
     seat: Seat,
     options: PlayerOptions,
-    written: Option<Written>,
+    way: Way,
+    rendering: Rendering,
     is_cut_short: Arc<AtomicBool>,
     /// The clips opened or queued since the output was last cleared.
     clips: Vec<&'static str>,
@@ -68,7 +76,8 @@ impl Actor {
         Self {
             seat: rig.seat(&decoders, options.clone()),
             options,
-            written: None,
+            way: rig.graphics.way,
+            rendering: Rendering::Between,
             is_cut_short: Arc::default(),
             clips: Vec::new(),
             unended_seeks: BTreeSet::new(),
@@ -99,7 +108,7 @@ impl Actor {
                 self.clips.clear();
                 let input = self.input(random);
                 _ = self.seat.player.open(input);
-                assert_eq!(fake_gpu::draw(&self.seat.presenter), None, "the last clip is showing");
+                assert_eq!(self.seat.screen.draw(), None, "the last clip is showing");
                 (self.is_closed, self.is_playing) = (false, false);
             }
             4..36 => {
@@ -184,20 +193,34 @@ impl Actor {
         self.is_cut_short.store(true, SeqCst);
     }
 
-    /// Either writes a frame, or publishes it and draws: anything may happen in between.
-    pub(super) fn render_half(&mut self) {
-        match self.written.take() {
-            Some(written) => self.seat.presenter.publish(written),
-            None => {
-                self.written =
-                    self.seat.presenter.lease().and_then(|due| self.seat.presenter.write(due))
+    pub(super) fn hold(&mut self) {
+        self.seat.screen.hold();
+    }
+
+    pub(super) fn release(&mut self) {
+        self.seat.screen.release();
+    }
+
+    /// Takes one of the presenter's steps, so that anything may happen between two. After the last
+    /// of a frame it draws, and returns `true`.
+    pub(super) fn render_step(&mut self) -> bool {
+        let screen = &mut self.seat.screen;
+        let next = match std::mem::replace(&mut self.rendering, Rendering::Between) {
+            Rendering::Between => screen.lease().map(Rendering::Leased),
+            Rendering::Leased(due) => screen.presenter.write(due).map(Rendering::Written),
+            Rendering::Written(written) => {
+                screen.presenter.publish(written);
+                None
             }
+        };
+        if let Some(next) = next {
+            self.rendering = next;
+            return false;
         }
-        if self.written.is_none()
-            && let Some(drawn) = fake_gpu::draw(&self.seat.presenter)
-        {
+        if let Some(drawn) = screen.draw() {
             assert!(self.clips.contains(&drawn.clip), "{drawn:?} is from an earlier use");
         }
+        true
     }
 
     pub(super) fn check(&mut self, now: Duration, coverage: &mut Coverage) {
@@ -210,7 +233,17 @@ impl Actor {
         coverage.note("state", &state);
 
         let events: Vec<_> = std::iter::from_fn(|| player.poll_event()).collect();
-        events.iter().for_each(|event| self.check_event(event, frame, now, coverage));
+        // In place, a frame is published before it is written, and the write may find the device lost.
+        let is_loss = |event: &Event| matches!(event, Event::Fault(Error::DeviceLost));
+        let may_be_unwritten = self.way != Way::Swapped && events.iter().any(is_loss);
+        for event in &events {
+            if let Event::SeekDone { frame: sought, .. } = event
+                && !may_be_unwritten
+            {
+                assert_eq!(frame, Some(sought.0), "a seek ended on another frame");
+            }
+            self.check_event(event, now, coverage);
+        }
         assert!(self.seeks.is_empty() || !was_published, "{frame:?} was published during a seek");
 
         let is_ready =
@@ -242,19 +275,12 @@ impl Actor {
         (self.frame, self.submitted_frames) = (frame, statistics.submitted_frames);
     }
 
-    fn check_event(
-        &mut self,
-        event: &Event,
-        shown: Option<u32>,
-        now: Duration,
-        coverage: &mut Coverage,
-    ) {
+    fn check_event(&mut self, event: &Event, now: Duration, coverage: &mut Coverage) {
         coverage.note("event", event);
         match event {
             Event::SeekDone { generation, frame } => {
                 assert!(self.unended_seeks.remove(generation), "a seek ended twice");
                 assert_eq!(self.seeks, [(*generation, frame.0)], "a replaced seek was completed");
-                assert_eq!(shown, Some(frame.0));
                 self.seeks.clear();
                 let is_plain = self.is_playing && self.speed == 1.0 && !self.is_looping;
                 let was_moved = std::mem::take(&mut self.has_followed);

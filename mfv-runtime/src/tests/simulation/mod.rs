@@ -1,5 +1,6 @@
 //! The whole runtime under random commands, thread steps, fence delays and faults, in virtual time.
-//! The rules are checked after every step. `MFV_SIM_SEED` replays one run.
+//! The rules are checked after every step, for each way of publishing a frame.
+//! `MFV_SIM_SEED` replays one run.
 
 mod actor;
 
@@ -9,26 +10,32 @@ use fastrand::Rng;
 
 use crate::{
     Budget, Usage,
-    testing::{fake_gpu::RENDER_GRACE, rig::Rig, world::Mishap},
+    testing::{
+        fake_gpu::RENDER_GRACE,
+        rig::Rig,
+        screen::{Graphics, Way, test_each_way},
+        world::Mishap,
+    },
 };
 use actor::{Actor, STALL_DEADLINE};
 
 const RUNS: u64 = 200;
 const STEPS_IN_A_RUN: u32 = 5000;
 
-#[test]
-fn a_million_steps_keep_the_rules() {
+test_each_way!(a_million_steps_keep_the_rules);
+
+fn a_million_steps_keep_the_rules(way: Way) {
     if let Ok(seed) = std::env::var("MFV_SIM_SEED") {
-        return Simulation::new(seed.parse().unwrap()).run(&mut Coverage::default());
+        return Simulation::new(way, seed.parse().unwrap()).run(&mut Coverage::default());
     }
     let mut coverage = Coverage::default();
     for seed in 0..RUNS {
-        let run = std::panic::AssertUnwindSafe(|| Simulation::new(seed).run(&mut coverage));
+        let run = std::panic::AssertUnwindSafe(|| Simulation::new(way, seed).run(&mut coverage));
         assert!(std::panic::catch_unwind(run).is_ok(), "replay with MFV_SIM_SEED={seed}");
     }
     println!("{} steps: {coverage:#?}", RUNS * u64::from(STEPS_IN_A_RUN));
-    // Runs that reach little would prove little: 11 states, 10 events and 8 kinds of fault.
-    assert_eq!(coverage.0.values().filter(|&&count| count >= 10).count(), 29);
+    // Runs that reach little would prove little: 11 states, 10 events and 9 kinds of fault.
+    assert_eq!(coverage.0.values().filter(|&&count| count >= 10).count(), 30);
 }
 
 /// How often each state, event and fault was seen.
@@ -52,20 +59,22 @@ struct Simulation {
     hung_until: Duration,
     /// Until then the GPU finishes nothing.
     gpu_busy_until: Duration,
+    /// How often the device had been lost when the native renderer was made.
+    device: u32,
 }
 
 impl Simulation {
-    fn new(seed: u64) -> Self {
+    fn new(way: Way, seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let budget = Budget {
             sessions: random.u32(2..8),
             encoded_pixels: random.u64(20_000..80_000),
             bytes: random.u64(600_000..3_000_000),
         };
-        let rig = Rig::new(budget);
+        let rig = Rig::with(way, budget);
         let actors = (0..random.usize(1..4)).map(|_| Actor::new(&rig, &mut random)).collect();
         let (hung_until, gpu_busy_until) = Default::default();
-        Self { random, budget, rig, actors, hung_until, gpu_busy_until }
+        Self { random, budget, rig, actors, hung_until, gpu_busy_until, device: 0 }
     }
 
     fn run(mut self, coverage: &mut Coverage) {
@@ -81,14 +90,21 @@ impl Simulation {
         // Rendering stops for good.
         self.actors.drain(..).for_each(Actor::assert_every_seek_ended);
         self.rig.settle();
-        self.rig.pass(RENDER_GRACE);
-        self.rig.world.run_gpu(0);
-        self.rig.settle();
+        // A native session waits once for its last use to be marked, and once more for the fence.
+        let (waits, grace) = if self.rig.graphics.way.is_native() {
+            (2, 2 * RENDER_GRACE)
+        } else {
+            (1, RENDER_GRACE)
+        };
+        for _ in 0..waits {
+            self.rig.pass(grace);
+            self.rig.world.run_gpu(0);
+            self.rig.settle();
+        }
+        assert_eq!(self.rig.runtime.usage(), Usage::default(), "a session never retired");
+        assert_eq!(self.rig.driver.worker_count(), 0);
+        self.rig.graphics.clean_up();
         self.rig.world.assert_all_freed();
-        assert_eq!(
-            (self.rig.runtime.usage(), self.rig.driver.worker_count()),
-            (Usage::default(), 0)
-        );
     }
 
     fn step(&mut self) {
@@ -97,11 +113,17 @@ impl Simulation {
         let (actor, calls) = (&mut actors[chosen], rig.world.books().decoder_calls);
         match random.u32(..1000) {
             0..60 => actor.command(random),
-            60..330 => actor.render_half(),
+            60..62 => actor.hold(),
+            62..70 => actor.release(),
+            70..330 => _ = actor.render_step(),
             330..430 => rig.pass(Duration::from_micros(random.u64(..40_000))),
             430..530 if rig.now() >= self.gpu_busy_until => rig.world.run_gpu(random.u64(..3)),
             530..600 => _ = rig.driver.step_supervisor(),
-            600..994 => {
+            600..630 if rig.now() >= self.hung_until => {
+                rig.driver.step(rig.now());
+                return;
+            }
+            630..993 => {
                 let first = usize::from(rig.now() < self.hung_until);
                 for _ in 0..random.u32(1..12) {
                     if first < rig.driver.worker_count() {
@@ -110,7 +132,7 @@ impl Simulation {
                 }
                 return;
             }
-            994.. => self.cause_trouble(chosen),
+            993.. => self.cause_trouble(chosen),
             _ => {}
         }
         assert_eq!(self.rig.world.books().decoder_calls, calls, "only workers call decoders");
@@ -118,7 +140,7 @@ impl Simulation {
 
     fn cause_trouble(&mut self, chosen: usize) {
         let Self { random, rig, actors, .. } = self;
-        let mishap = match random.u32(..13) {
+        let mishap = match random.u32(..15) {
             0 | 1 => Mishap::Lost,
             2 => Mishap::OutputAndError,
             3 => Mishap::Panic,
@@ -129,6 +151,8 @@ impl Simulation {
             8 | 9 => return self.gpu_busy_until = rig.now() + RENDER_GRACE * random.u32(..4),
             10 => return rig.world.lose_device(),
             11 => return actors[chosen].cut_file_short(),
+            12 => return rig.world.books().fails_next_write = true,
+            13 => return rig.world.books().fails_next_signal = true,
             // Both handles are dropped, whatever they are doing.
             _ => return actors[chosen] = Actor::new(rig, random),
         };
@@ -151,17 +175,35 @@ impl Simulation {
     /// With no more trouble and the clocks held, every player must arrive somewhere.
     fn calm_down(&mut self, coverage: &mut Coverage) {
         self.rig.world.books().mishap = None;
+        self.rig.world.books().fails_next_write = false;
+        self.rig.world.books().fails_next_signal = false;
+        self.actors.iter_mut().for_each(Actor::release);
         self.actors.iter_mut().for_each(Actor::pause);
         for _ in 0..16 {
             self.rig.world.run_gpu(0);
             self.rig.settle();
             self.rig.pass(STALL_DEADLINE / 4);
             for index in 0..self.actors.len() {
-                self.actors[index].render_half();
-                self.actors[index].render_half();
+                while !self.actors[index].render_step() {}
                 self.check(coverage);
             }
         }
         self.actors.iter().for_each(Actor::assert_at_rest);
+        if self.rig.graphics.way.is_native() {
+            self.check_native_renderer();
+        }
+    }
+
+    /// At rest, it has a texture for open clips only. If its device is lost, the host starts afresh.
+    fn check_native_renderer(&mut self) {
+        let Self { random, rig, actors, .. } = self;
+        if rig.world.is_lost(self.device) {
+            self.device = rig.world.books().device_losses;
+            actors.iter_mut().for_each(Actor::dispose);
+            rig.graphics = Graphics::new(rig.graphics.way, &rig.world);
+            actors.fill_with(|| Actor::new(rig, random));
+        }
+        let sessions = rig.runtime.usage().sessions as usize;
+        assert!(rig.world.texture_count() <= sessions, "a closed clip's texture was never freed");
     }
 }

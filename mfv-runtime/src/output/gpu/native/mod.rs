@@ -54,6 +54,8 @@ macro_rules! renderer {
 mod bridge;
 #[cfg(direct3d)]
 mod direct3d;
+#[cfg(test)]
+mod fake;
 #[cfg(metal)]
 mod metal;
 #[cfg(mobile_paired)]
@@ -70,6 +72,8 @@ use mfv_format::Size;
 
 #[cfg(direct3d)]
 pub use direct3d::*;
+#[cfg(test)]
+pub(crate) use fake::FakeRenderer;
 #[cfg(metal)]
 pub use metal::{MetalRenderer, MetalTexture};
 #[cfg(feature = "opengl")]

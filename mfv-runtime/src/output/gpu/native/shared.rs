@@ -93,8 +93,14 @@ impl<A: Api> Shared<A> {
             let closed =
                 Vec::from_iter(self.closed.lock().extract_if(.., |it| is_submitted(&it.visits)));
             if !closed.is_empty() {
-                let point = api.signal()?;
-                closing.extend(closed.into_iter().map(|closed| (point, closed)));
+                match api.signal() {
+                    Ok(point) => closing.extend(closed.into_iter().map(|closed| (point, closed))),
+                    Err(error) => {
+                        // They are kept for the next try, or their sessions would never retire.
+                        self.closed.lock().extend(closed);
+                        return Err(error);
+                    }
+                }
             }
             let completed = api.completed()?;
             for (_, Closed { clip, is_freed, .. }) in

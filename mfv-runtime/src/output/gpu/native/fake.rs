@@ -1,0 +1,117 @@
+//! The tests' fake GPU as a native API, so that they run the real `bridge` and `shared`.
+
+use mfv_format::Size;
+
+use super::{Api, Point, Source, shared::Owner};
+use crate::{
+    Error, Result,
+    decode::Surface,
+    output::gpu::{RENDER_GRACE, parameters::Parameters},
+    testing::{
+        fake_gpu::{self, TextureId},
+        world::World,
+    },
+};
+
+renderer!(
+    /// A renderer on the world's present device.
+    FakeRenderer,
+    FakeApi,
+    TextureId
+);
+
+impl FakeRenderer {
+    pub(crate) fn new(world: &World) -> Self {
+        let device = world.books().device_losses;
+        Self(Owner::new(FakeApi { world: world.clone(), device }))
+    }
+}
+
+pub(crate) struct FakeApi {
+    world: World,
+    device: u32,
+}
+
+pub(crate) struct Slot {
+    /// The last GPU command that reads it.
+    used_until: u64,
+}
+
+impl FakeApi {
+    fn check_device(&self) -> Result<()> {
+        if self.world.is_lost(self.device) { Err(Error::DeviceLost) } else { Ok(()) }
+    }
+}
+
+impl Api for FakeApi {
+    type Texture = TextureId;
+    type Target = TextureId;
+    type Slot = Slot;
+
+    fn can_read(surface: &dyn Surface) -> bool {
+        fake_gpu::is_on_device(surface)
+    }
+
+    fn create_target(&mut self, _: Size, _: bool) -> Result<(TextureId, TextureId)> {
+        self.check_device()?;
+        let texture = self.world.make_texture();
+        Ok((texture, texture))
+    }
+
+    fn create_slot(&mut self, _: Source, _: Size) -> Result<Slot> {
+        self.check_device()?;
+        self.world.books().slots += 1;
+        Ok(Slot { used_until: 0 })
+    }
+
+    fn draw(
+        &mut self,
+        target: &TextureId,
+        slot: &mut Slot,
+        surface: &dyn Surface,
+        _: &Parameters,
+    ) -> Result<Point> {
+        self.check_device()?;
+        let is_busy = !self.world.has_completed(slot.used_until);
+        self.world.forbid(is_busy, "a frame was written over what the GPU was reading");
+        slot.used_until = self.world.write_texture(*target, surface);
+        // Planes in memory are copied at once. A surface on the device is read in place, but the
+        // runtime stops waiting for that once rendering has stopped.
+        if let Some(fake) = fake_gpu::as_fake(surface).filter(|_| Self::can_read(surface)) {
+            fake.read_until.set(slot.used_until);
+            fake.kept_until.set(self.world.now() + RENDER_GRACE);
+        }
+        Ok(slot.used_until)
+    }
+
+    fn check(&mut self, target: &TextureId) -> Result<()> {
+        self.world.check_texture(*target)
+    }
+
+    fn signal(&mut self) -> Result<Point> {
+        self.check_device()?;
+        if std::mem::take(&mut self.world.books().fails_next_signal) {
+            return Err(Error::Graphics("no memory for a fence".into()));
+        }
+        Ok(self.world.submit())
+    }
+
+    fn completed(&mut self) -> Result<Point> {
+        self.check_device()?;
+        Ok(self.world.books().gpu_completed)
+    }
+
+    fn finish(&mut self) {
+        self.world.run_gpu(0);
+    }
+
+    fn destroy_target(&mut self, target: TextureId) {
+        self.world.free_texture(target);
+    }
+
+    fn destroy_slot(&mut self, slot: Slot) {
+        let is_busy = !self.world.has_completed(slot.used_until);
+        self.world.forbid(is_busy, "a slot was freed while the GPU was using it");
+        self.world.books().slots -= 1;
+    }
+}
