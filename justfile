@@ -108,7 +108,7 @@ shaders:
     MFV_WRITE_SHADERS=1 cargo test --locked -p mfv-selftest --test shaders
     scripts/platforms/split-shader.sh
 
-# Check that the runtime's simulation fails without the generation check, and without the fence wait
+# Check that the runtime's simulation fails without the generation check, and without each fence wait
 mutate-runtime:
     mfv-runtime/tests/mutations.sh
 

@@ -22,10 +22,72 @@
 //! # Ok::<(), mfv_runtime::Error>(())
 //! ```
 //!
-//! A [`Player`] takes commands on the game thread, and its [`CpuOutput`] produces pictures on the
-//! render thread; one thread may do both. Each open clip is a *session* with a worker thread of its
-//! own, which reads and decodes. The [`Runtime`] keeps all sessions within a [`Budget`], and retires
-//! them after they are closed.
+//! # The parts
+//!
+//! A [`Runtime`] makes players, and keeps them all within one [`Budget`]. Each [`Player`] comes with
+//! an *output*. The player takes commands and reports what has happened; the output gives an
+//! [`Image`] to draw. A [`CpuOutput`] gives pixels in memory, and the outputs of the module `gpu` give
+//! a texture on the host's own device.
+//!
+//! Each open clip is a *session*: a decoder, a few decoded frames, and the textures that they go to.
+//!
+//! # The threads
+//!
+//! ```text
+//!   game thread          one worker for each session          render thread
+//!
+//!     Player   ------->   reads and decodes   ------------->   output.render()
+//!        ^     the frame          ^            decoded frames        |
+//!        |     that is due        | starts it, and retires           |
+//!        |                        | the session                      |
+//!        |                   supervisor                              |
+//!        |                (one for a runtime)                        |
+//!        |                                                           |
+//!        +------------ state and events: the frame is submitted -----+
+//! ```
+//!
+//! The game thread and the render thread are the host's, and may be the same one. Neither ever waits
+//! for a file, a decoder or the GPU, unless it calls a method whose name begins with `wait`. The
+//! runtime never calls the host: [events](Player::poll_event) are polled.
+//!
+//! Where threads are missing or unwanted, [`Runtime::polled`] starts none. The host then gives a
+//! [`Driver`] the time, and it does the work of the workers and the supervisor.
+//!
+//! # The states
+//!
+//! A command takes effect at once, but resources take time to follow. The [`State`] says how far they
+//! have come, so there is no need to wait for one state before giving the next command.
+//!
+//! ```text
+//!          open            headers read             first frame submitted
+//!   Idle -------> Opening -------------> Preparing -----------+
+//!    ^               ^                                        v
+//!    |               | resume                +---------------------------------+
+//!    |               |                       | Playing  Paused  Seeking  Ended |
+//!    |           Suspended                   +---------------------------------+
+//!    |               ^                                        |
+//!    |               |                                        | close, suspend
+//!    +---------------+------------ Closing <------------------+ or dispose
+//!    |            the session is retired
+//!    v
+//!   Disposed                 An error leads to Faulted. Opening or playing leaves it.
+//! ```
+//!
+//! # Why a seek is exact
+//!
+//! Each seek gets a new [`Generation`], and each decoded frame carries the generation that asked for
+//! it. The two are compared just before the frame enters the output. So the frame of a replaced seek
+//! is never shown, and the old picture stays until the very frame that was asked for is ready.
+//! Playback that falls behind may skip frames instead, and [counts them](Statistics::dropped_frames).
+//!
+//! # Why closing is safe
+//!
+//! Closing clears the output and returns at once. The session is *retired* later: when its worker has
+//! left, the host has dropped its images, and the GPU has finished with its textures. Only then does
+//! it give back its share of the budget. So players, outputs and the runtime may be dropped at any
+//! moment, in any order.
+//!
+//! # Features
 //!
 //! | Feature | Adds |
 //! |---|---|

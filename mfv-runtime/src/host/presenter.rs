@@ -68,7 +68,7 @@ impl Presenter {
                     textures.mark_last_use();
                 }
             } else if let Err(error) = textures.check() {
-                self.link.update(|core, _| core.machine.on_fault(id, error));
+                self.link.update(|core, _| core.machine.on_failed_write(id, error));
             } else if current == Some(id)
                 && textures.can_write()
                 && let Some(lease) = session.lease()
@@ -98,7 +98,7 @@ impl Presenter {
         let time = setup.clock.now().saturating_sub(began);
         setup.statistics.lock().upload.record(time);
         if let Err(error) = result {
-            self.link.update(|core, _| core.machine.on_fault(frame.session, error));
+            self.link.update(|core, _| core.machine.on_failed_write(frame.session, error));
             return None;
         }
         drop(slot);

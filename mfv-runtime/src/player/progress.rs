@@ -57,13 +57,27 @@ impl Machine {
 
     pub(crate) fn on_fault(&mut self, session: SessionId, error: Error) {
         if self.current_session() == Some(session) {
-            self.shut_down(error.clone());
-            self.fault = Some(error.clone());
-            self.events.push(Event::Fault(error));
+            self.fail(error);
         } else if self.queued.as_ref().is_some_and(|clip| clip.session == session) {
             self.clear_queue();
             self.events.push(Event::Refused(error));
         }
+    }
+
+    /// The device could not write a frame. That counts for a finished clip too while it is in the
+    /// output, since its texture does not hold the frame that was published.
+    pub(crate) fn on_failed_write(&mut self, session: SessionId, error: Error) {
+        if self.outgoing == Some(session) {
+            self.fail(error);
+        } else {
+            self.on_fault(session, error);
+        }
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.shut_down(error.clone());
+        self.fault = Some(error.clone());
+        self.events.push(Event::Fault(error));
     }
 
     /// The worker may never leave, so nothing waits for its retirement. Returns whether the stall

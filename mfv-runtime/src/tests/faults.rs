@@ -13,7 +13,8 @@ use crate::{
     testing::{
         fake_decoder::{Output, Quirks},
         fixtures::input,
-        rig::{Rig, TICK},
+        rig::{Rig, Seat, TICK},
+        screen::Way,
         world::{Mishap, World},
     },
 };
@@ -167,4 +168,32 @@ fn a_hung_decoder_faults_by_deadline_and_blocks_nobody() {
     drop(release);
     until(&|| runtime.usage() == Usage::default());
     world.assert_all_freed();
+}
+
+/// A player whose next frame is both its clip's last and overdue, so publishing it hands over.
+fn about_to_hand_over() -> (Rig, Seat) {
+    let (mut rig, mut seat) = Rig::showing_with(Way::InPlace, "25-p-2");
+    seat.player.queue(input("25-p"));
+    seat.player.play();
+    rig.show(&mut seat);
+    rig.pass(Duration::from_millis(100));
+    (rig, seat)
+}
+
+#[test]
+fn a_last_frame_that_cannot_be_written_in_place_faults_though_the_next_clip_has_taken_over() {
+    let (rig, mut seat) = about_to_hand_over();
+    rig.world.lose_device();
+    assert_eq!(seat.render(), None);
+    assert_eq!(seat.events(), ["Ended", "Fault: the graphics device was lost"]);
+}
+
+#[test]
+fn a_last_frame_that_fails_on_the_gpu_faults_though_the_next_clip_has_taken_over() {
+    let (rig, mut seat) = about_to_hand_over();
+    rig.world.books().fails_next_write = true;
+    assert_eq!(seat.render().unwrap().number, 1);
+    rig.world.run_gpu(0);
+    assert_eq!(seat.render(), None);
+    assert_eq!(seat.events(), ["Ended", "Fault: the graphics device failed: a page fault"]);
 }

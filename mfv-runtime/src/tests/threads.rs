@@ -23,7 +23,7 @@ use crate::{
     testing::{
         fake_decoder::Quirks,
         fixtures::input,
-        screen::{Drawn, Graphics, Way, test_each_way},
+        screen::{Drawn, Graphics, Screen, Way, test_each_way},
         world::{Mishap, World},
     },
 };
@@ -47,14 +47,23 @@ struct Game {
 
 impl Game {
     fn player(&mut self, queue_when_over_budget: bool) -> Player {
-        let (world, over) = (self.world.clone(), self.over.clone());
+        let (player, screen) = self.unrendered_player(queue_when_over_budget);
+        self.start_rendering(screen);
+        player
+    }
+
+    fn unrendered_player(&self, queue_when_over_budget: bool) -> (Player, Screen) {
         let options = PlayerOptions {
             queue_when_over_budget,
             stall_deadline: Duration::MAX,
             ..PlayerOptions::default()
         };
-        let backends = vec![Quirks::MEDIA_FOUNDATION.backend(&world)];
-        let (player, mut screen) = self.graphics.player(&self.runtime, backends, options);
+        let backends = vec![Quirks::MEDIA_FOUNDATION.backend(&self.world)];
+        self.graphics.player(&self.runtime, backends, options)
+    }
+
+    fn start_rendering(&mut self, mut screen: Screen) {
+        let (world, over) = (self.world.clone(), self.over.clone());
         self.render_threads.push(thread::spawn(move || {
             let mut seen = Vec::new();
             while !over.load(SeqCst) {
@@ -67,7 +76,6 @@ impl Game {
             }
             seen
         }));
-        player
     }
 
     /// Stops rendering, waits for retirement, and returns all that was drawn.
@@ -114,9 +122,11 @@ fn check(way: Way, sessions: u32, play: fn(Game)) {
 
 fn a_replaced_seek_is_never_published(way: Way) {
     check(way, 8, |mut game| {
-        let player = game.player(false);
+        let (player, screen) = game.unrendered_player(false);
         player.open(input("25-p")).unwrap();
         let first = player.seek(FrameIndex(110));
+        // Any sooner, and it could rightly show frame 0.
+        game.start_rendering(screen);
         until(|| player.statistics().decode.count > 0);
         dawdle();
         let second = player.seek(FrameIndex(230));
@@ -126,7 +136,11 @@ fn a_replaced_seek_is_never_published(way: Way) {
         let first_was_done = std::iter::from_fn(|| player.poll_event()).any(
             |event| matches!(event, Event::SeekDone { generation, .. } if generation == first),
         );
-        assert_eq!(player.statistics().submitted_frames, 1 + u64::from(first_was_done));
+        assert_eq!(
+            player.statistics().submitted_frames,
+            1 + u64::from(first_was_done),
+            "a frame was published during a seek"
+        );
         drop(player);
         for drawn in game.finish() {
             assert!(drawn.number == 230 || drawn.number == 110 && first_was_done, "{drawn:?}");

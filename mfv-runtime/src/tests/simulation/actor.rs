@@ -21,7 +21,6 @@ use crate::{
         fake_decoder::Quirks,
         fixtures::{self, Fixture},
         rig::{Rig, Seat},
-        screen::Way,
     },
 };
 
@@ -38,7 +37,6 @@ enum Rendering {
 pub(super) struct Actor {
     seat: Seat,
     options: PlayerOptions,
-    way: Way,
     rendering: Rendering,
     is_cut_short: Arc<AtomicBool>,
     /// The clips opened or queued since the output was last cleared.
@@ -76,7 +74,6 @@ impl Actor {
         Self {
             seat: rig.seat(&decoders, options.clone()),
             options,
-            way: rig.graphics.way,
             rendering: Rendering::Between,
             is_cut_short: Arc::default(),
             clips: Vec::new(),
@@ -233,14 +230,14 @@ impl Actor {
         coverage.note("state", &state);
 
         let events: Vec<_> = std::iter::from_fn(|| player.poll_event()).collect();
-        // In place, a frame is published before it is written, and the write may find the device lost.
-        let is_loss = |event: &Event| matches!(event, Event::Fault(Error::DeviceLost));
-        let may_be_unwritten = self.way != Way::Swapped && events.iter().any(is_loss);
+        // A fault can come straight after a frame, as when the device is lost between publishing
+        // it in place and writing it.
+        let is_cleared = frame.is_none() && events.iter().any(|it| matches!(it, Event::Fault(_)));
         for event in &events {
             if let Event::SeekDone { frame: sought, .. } = event
-                && !may_be_unwritten
+                && !is_cleared
             {
-                assert_eq!(frame, Some(sought.0), "a seek ended on another frame");
+                assert_eq!(frame, Some(sought.0), "a seek ended on another frame: {events:?}");
             }
             self.check_event(event, now, coverage);
         }
