@@ -24,8 +24,6 @@ mod library;
 mod media;
 #[cfg(feature = "convert")]
 mod pipeline;
-#[cfg(feature = "play")]
-mod play;
 mod report;
 mod settings;
 

@@ -2,7 +2,10 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Outcome, table};
-use crate::{ffmpeg, play, report::Terminal};
+use crate::{
+    ffmpeg::{Decoder, playback},
+    report::Terminal,
+};
 
 /// FFmpeg's names for what decodes each kind of source. Any one of them will do.
 const DECODERS: [(&str, &[&str]); 10] = [
@@ -52,22 +55,23 @@ impl Check {
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
-    let (libraries, survey) = (ffmpeg::libraries(), play::survey());
-    let x264 = ffmpeg::has_x264().then_some("libx264");
+    let libraries = playback::libraries();
+    let survey = mfv_viewer::survey();
+    let x264 = playback::has_x264().then_some("libx264");
     let no_x264 = "`convert` needs it. Install a GPL build of FFmpeg";
     let encoders = [Check::new("H.264", x264.ok_or(no_x264))];
     let decoders = DECODERS.map(|(kind, names)| {
-        let found = names.iter().find(|name| ffmpeg::Decoder::exists(name));
+        let found = names.iter().find(|name| Decoder::exists(name));
         Check::new(kind, found.ok_or(format!("install an FFmpeg that has {}", names[0])))
     });
     let mut hardware =
         vec![Check::new("vulkan-video", survey.video.map(|card| card + ", for assets"))];
-    hardware.extend(ffmpeg::Accelerator::all().map(|(name, accelerator)| {
+    hardware.extend(playback::Accelerator::all().map(|(name, accelerator)| {
         Check::new(name, accelerator.map(|_| "for sources").ok_or("no device opens"))
     }));
     let desktop = [
-        Check::new("display", play::check_display().map(|()| "windows can open")),
-        Check::new("sound", play::sound_device()),
+        Check::new("display", mfv_viewer::check_display().map(|()| "windows can open")),
+        Check::new("sound", mfv_viewer::sound_device()),
     ];
 
     if arguments.json {

@@ -17,7 +17,7 @@ pub struct AudioChunk {
 
 pub struct AudioDecoder {
     demuxer: Demuxer,
-    decoder: decoder::Audio,
+    pub(super) decoder: decoder::Audio,
     tick: Option<Fraction>,
     input_ended: bool,
 }

@@ -11,7 +11,7 @@ mod frame;
 mod log;
 mod mux;
 #[cfg(feature = "play")]
-mod playback;
+pub mod playback;
 mod sei;
 mod version;
 
@@ -24,8 +24,6 @@ pub use encode::{Encoder, EncoderConfig};
 pub use fault::Fault;
 pub use frame::RawFrame;
 pub use mux::{CopiedTrack, Muxer};
-#[cfg(feature = "play")]
-pub use playback::{Accelerator, has_x264, libraries};
 pub use version::library_versions;
 
 fn init() {

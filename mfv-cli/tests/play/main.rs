@@ -11,6 +11,7 @@ mod studio;
 
 mod desktop;
 mod screenshots;
+mod text;
 mod window;
 
 use std::process::Command;

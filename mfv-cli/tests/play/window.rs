@@ -206,8 +206,7 @@ fn the_pictures_keep_the_sound_devices_time() {
         }
     });
     let alsa = r#"pcm.!default { type file file "speaker" format raw slave.pcm { type null } }"#;
-    // The resampler rounds off the first and last few samples.
-    let ran = play_with_sound(&studio, alsa, |it| it.sees(479, |_| heard.load(SeqCst) / 100));
+    let ran = play_with_sound(&studio, alsa, |it| it.sees(48_000, |_| heard.load(SeqCst)));
     assert_eq!((&ran.json()["clock"], &*ran.err), (&"sound".into(), ""));
 }
 

@@ -2,7 +2,7 @@
 
 use super::{TrackReader, Video};
 use crate::{
-    ffmpeg::Accelerator,
+    ffmpeg::playback::Accelerator,
     media::{Alpha, as_f64},
     pipeline::source::{Reader, Scrutiny, Source},
 };

@@ -1,0 +1,112 @@
+//! `mfv play`. The window is `mfv-viewer`'s; this gives it sources, a terminal and a file to write.
+
+mod choices;
+mod screenshot;
+mod source;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use mfv_viewer::{Background, Feed, Host, Viewer};
+
+use self::{
+    choices::{Backend, Decoding, View},
+    source::SourceFeed,
+};
+use super::{Outcome, WrongUsage};
+use crate::{
+    pipeline::publish::{Guard, Kind},
+    report::Terminal,
+    settings::convert::{ClipOptions, Options, Settings},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Press H in the window for its keys.")]
+pub struct Arguments {
+    /// Assets, or anything that `convert` reads. Several are shown in a grid, in step
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// What draws [default: the first that starts]
+    #[arg(long, value_name = "NAME")]
+    backend: Option<Backend>,
+    /// What decodes
+    #[arg(long, value_name = "KIND", default_value = "auto")]
+    decoder: Decoding,
+    /// checker, or a colour as #rrggbb
+    #[arg(long, default_value = "checker")]
+    background: Background,
+    /// What to show of each picture
+    #[arg(long, default_value = "color")]
+    view: View,
+    /// Start paused on this frame
+    #[arg(long, value_name = "K")]
+    frame: Option<u32>,
+    /// Leave out a source's sound
+    #[arg(long)]
+    mute: bool,
+    /// Show times, queues, the adapter and the decoders, and print them at the end
+    #[arg(long)]
+    stats: bool,
+    /// Print the statistics at the end as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write one frame at display size over the background as a PNG image, with no window
+    #[arg(long, value_name = "OUT.png")]
+    screenshot: Option<PathBuf>,
+    /// Replace a file in the way even if mfv did not make it
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    clip: ClipOptions,
+}
+
+/// Opens with the converter's reader whatever is not an asset.
+struct Converter<'a> {
+    settings: Settings,
+    decoding: mfv_viewer::Decoding,
+    terminal: &'a Terminal,
+}
+
+impl Host for Converter<'_> {
+    fn open(&self, path: &Path) -> Result<Box<dyn Feed>> {
+        Ok(Box::new(SourceFeed::open(path, &self.settings, self.decoding, self.terminal)?))
+    }
+
+    fn warn(&self, message: &str) {
+        self.terminal.warn(message);
+    }
+
+    fn error(&self, message: &str) {
+        self.terminal.error(message);
+    }
+}
+
+pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
+    let mut options = mfv_viewer::Options::default();
+    options.backend = arguments.backend.map(Into::into);
+    options.decoder = arguments.decoder.into();
+    options.background = arguments.background;
+    options.view = arguments.view.into();
+    options.frame = arguments.frame;
+    options.shows_statistics = arguments.stats;
+    options.is_muted = arguments.mute;
+
+    let clip = Options { clip: arguments.clip.clone(), ..Options::default() };
+    let settings = Settings::resolve(&clip).map_err(WrongUsage::because)?;
+    let host = Converter { settings, decoding: options.decoder, terminal };
+    let guard = Guard::new(&arguments.files, arguments.force);
+    if let Some(path) = &arguments.screenshot {
+        guard.check(path, Kind::Screenshot)?;
+    }
+    let mut viewer = Viewer::open(&arguments.files, options, &host)?;
+    let report = match &arguments.screenshot {
+        Some(path) => screenshot::write(&mut viewer, path, &guard)?,
+        None => mfv_viewer::show(&mut viewer)?,
+    };
+    if arguments.json {
+        terminal.print_json(&report)?;
+    } else if arguments.stats {
+        terminal.print(report.lines().join("\n"))?;
+    }
+    Ok(Outcome::done_if(!viewer.has_failed()))
+}

@@ -1,0 +1,10 @@
+//! What only `play` and `doctor` ask of FFmpeg.
+
+mod hardware;
+mod installed;
+mod resample;
+mod seek;
+
+pub use hardware::Accelerator;
+pub use installed::{has_x264, libraries};
+pub use resample::Resampler;

@@ -1,0 +1,175 @@
+//! The one clock that every file follows. It is told how much time has passed.
+
+use std::time::Duration;
+
+use mfv_format::{FrameIndex, Timeline};
+
+const SPEED_STEPS: i32 = 3;
+const TICK: Duration = Duration::from_nanos(1);
+
+/// What the feeds should show.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Cue {
+    /// The time from the start. It may be past the end of a feed that is shorter than another.
+    pub time: Duration,
+    /// Whether time is passing, so that a late frame is better than none.
+    pub is_running: bool,
+    /// Whether playing goes backwards.
+    pub is_reversed: bool,
+}
+
+pub(crate) struct Transport {
+    pub timeline: Timeline,
+    /// Always before the end.
+    pub time: Duration,
+    pub is_playing: bool,
+    pub is_reversed: bool,
+    pub loops: bool,
+    /// The speed is two to this power.
+    doublings: i32,
+    /// After a jump, time stands until every feed shows its exact frame.
+    pub is_waiting: bool,
+    /// Whether the pointer holds the playhead.
+    pub is_held: bool,
+}
+
+impl Transport {
+    pub fn new(timeline: Timeline) -> Self {
+        Self {
+            timeline,
+            time: Duration::ZERO,
+            is_playing: true,
+            is_reversed: false,
+            loops: true,
+            doublings: 0,
+            is_waiting: true,
+            is_held: false,
+        }
+    }
+
+    pub fn frame(&self) -> FrameIndex {
+        self.timeline.frame_at(self.time)
+    }
+
+    pub fn speed(&self) -> f64 {
+        2_f64.powi(self.doublings)
+    }
+
+    pub fn cue(&self) -> Cue {
+        let is_running = self.is_playing && !self.is_waiting && !self.is_held;
+        // Well inside the frame, so that a clip at 29.97 is not one behind a clip at 30.
+        let rate = self.timeline.rate();
+        let still = rate.time_of(self.frame()) + rate.time_of(FrameIndex(1)) * 2 / 5;
+        Cue {
+            time: if is_running { self.time } else { still },
+            is_running,
+            is_reversed: self.is_reversed,
+        }
+    }
+
+    /// Sound goes only with playing forwards at the normal speed.
+    pub fn is_audible(&self) -> bool {
+        self.cue().is_running && !self.is_reversed && self.doublings == 0
+    }
+
+    pub fn change_speed(&mut self, doublings: i32) {
+        self.doublings = (self.doublings + doublings).clamp(-SPEED_STEPS, SPEED_STEPS);
+    }
+
+    pub fn set_timeline(&mut self, timeline: Timeline) {
+        self.timeline = timeline;
+        self.go_to(self.frame());
+    }
+
+    pub fn go_to(&mut self, frame: FrameIndex) {
+        self.time = self.timeline.rate().time_of(frame.min(self.timeline.last_frame()));
+        self.is_waiting = true;
+    }
+
+    /// Pauses. In a loop it steps over the seam.
+    pub fn step(&mut self, frames: i32) {
+        let count = i64::from(self.timeline.frame_count());
+        let frame = i64::from(self.frame().0) + i64::from(frames);
+        let frame = if self.loops { frame.rem_euclid(count) } else { frame.max(0) };
+        self.is_playing = false;
+        self.go_to(FrameIndex(frame as u32));
+    }
+
+    /// At the end it starts again.
+    pub fn play_or_pause(&mut self) {
+        self.is_playing = !self.is_playing;
+        let (first, last) = (FrameIndex(0), self.timeline.last_frame());
+        let (start, end) = if self.is_reversed { (last, first) } else { (first, last) };
+        if self.is_playing && !self.loops && self.frame() == end {
+            self.go_to(start);
+        }
+    }
+
+    pub fn advance(&mut self, elapsed: Duration) {
+        if !self.cue().is_running {
+            return;
+        }
+        let (moved, length) = (elapsed.mul_f64(self.speed()), self.timeline.duration());
+        let (moved, length) = (moved.as_nanos() as i128, length.as_nanos() as i128);
+        let time = self.time.as_nanos() as i128 + if self.is_reversed { -moved } else { moved };
+        if self.loops || (0..length).contains(&time) {
+            self.time = Duration::from_nanos(time.rem_euclid(length) as u64);
+        } else {
+            self.is_playing = false;
+            self.time = if time < 0 { Duration::ZERO } else { self.timeline.duration() - TICK };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mfv_format::FrameRate;
+
+    use super::*;
+
+    fn running() -> Transport {
+        let timeline = Timeline::new(FrameRate::new(30000, 1001).unwrap(), 100).unwrap();
+        Transport { is_waiting: false, ..Transport::new(timeline) }
+    }
+
+    fn after(transport: &mut Transport, milliseconds: u64) -> (u32, bool) {
+        transport.advance(Duration::from_millis(milliseconds));
+        (transport.frame().0, transport.is_playing)
+    }
+
+    #[test]
+    fn time_passes_at_the_speed_and_over_the_seam_either_way() {
+        let mut transport = running();
+        assert_eq!(after(&mut transport, 1000), (29, true));
+        transport.change_speed(1);
+        assert_eq!(after(&mut transport, 1500), (19, true));
+        transport.is_reversed = true;
+        assert_eq!(after(&mut transport, 500), (89, true));
+    }
+
+    #[test]
+    fn without_a_loop_it_stops_on_the_last_frame_and_then_starts_again() {
+        let mut transport = Transport { loops: false, ..running() };
+        assert_eq!(after(&mut transport, 9000), (99, false));
+        transport.play_or_pause();
+        assert_eq!(after(&mut transport, 500), (0, true), "it waits for the frame");
+    }
+
+    #[test]
+    fn a_clip_at_nearly_the_same_rate_pauses_on_the_same_frame() {
+        let mut transport =
+            Transport::new(Timeline::new(FrameRate::new(30, 1).unwrap(), 100).unwrap());
+        transport.step(7);
+        assert_eq!(running().timeline.frame_at(transport.cue().time), FrameIndex(7));
+    }
+
+    #[test]
+    fn steps_reach_every_frame() {
+        let mut transport = running();
+        for frame in (0..100).rev() {
+            transport.step(-1);
+            assert_eq!(transport.frame().0, frame);
+        }
+    }
+}
