@@ -22,11 +22,21 @@ pub(crate) struct Screen {
     output: Mutex<Option<Box<dyn Output>>>,
 }
 
-#[derive(Default)]
 struct Shown {
     image: Option<Arc<dyn AnyImage>>,
-    /// The handle of the claim on the image's texture, once the game thread has seen that.
+    /// Made on the render thread, so that a poll reads no memory but this.
+    description: MfvImage,
+    /// The claim on the image's texture, and its handle, once the game thread has seen the texture.
     claim: Option<(u32, Arc<Claim>)>,
+}
+
+// SAFETY: the description's pointer is to the image's pixels, which are `Sync` and never written.
+unsafe impl Send for Shown {}
+
+impl Default for Shown {
+    fn default() -> Self {
+        Self { image: None, description: MfvImage::of(None), claim: None }
+    }
 }
 
 /// Keeps a texture alive. So while it exists, no other texture has the same name.
@@ -50,10 +60,11 @@ impl Screen {
     pub(super) fn render(&self) {
         let Some(output) = &mut *lock(&self.output) else { return };
         let image = output.render();
-        let texture = MfvImage::of(image.as_deref()).texture;
+        let description = MfvImage::of(image.as_deref());
         let mut shown = lock(&self.shown);
-        shown.claim.take_if(|(_, claim)| claim.name != texture);
+        shown.claim.take_if(|(_, claim)| claim.name != description.texture);
         shown.image = image;
+        shown.description = description;
     }
 
     pub(super) fn abandon_texture(&self) {
@@ -73,7 +84,7 @@ impl Screen {
 
     pub(super) fn poll(&self) -> Result<MfvUnityFrame> {
         let shown = &mut *lock(&self.shown);
-        let it = MfvImage::of(shown.image.as_deref());
+        let it = shown.description;
         if let (Some(image), None, Some(_)) = (&shown.image, &shown.claim, self.api) {
             let claim = Arc::new(Claim { name: it.texture, _image: image.clone() });
             shown.claim = Some((handles::insert(claim.clone())?, claim));
