@@ -1,17 +1,27 @@
 //! The `mfv` command. Its flags, exit codes and JSON are the interface; see `mfv --help`.
 //!
-//! A clip passes through one module for each stage: `source`, `normalize`, `analyze`, `pack`,
-//! `encode`, `verify`, `publish`. `convert` strings them together, `build` runs it over a library,
-//! and `import` brings in what other tools packed.
+//! Each folder imports only those below it:
+//!
+//! | Folder | Its job |
+//! |---|---|
+//! | `commands` | Arguments in, reports out. |
+//! | `library` | `mfv.toml`, plans, receipts and the cache. |
+//! | `import` | Videos that other tools packed. |
+//! | `pipeline` | From artwork to asset, a folder for each stage. |
+//! | `settings` | Options and presets, from the command line and from TOML. |
+//! | `ffmpeg` | Every call into FFmpeg. |
+//! | `media` | Pictures, fractions and colour tags. |
+//! | `files` | File names and numbered frames. |
+//! | `report` | Progress, notices and the terminal. |
+//!
+//! The features `convert` and `play` switch whole modules. With neither, what is left is `inspect`
+//! and `validate`, in pure Rust.
 //!
 //! ```
 //! use std::process::ExitCode;
 //!
 //! assert_eq!(mfv_cli::run(["mfv", "--version"]), ExitCode::SUCCESS);
 //! ```
-
-// The modules that every build has also serve the commands that this one leaves out.
-#![cfg_attr(not(feature = "convert"), allow(dead_code, unused_imports))]
 
 mod commands;
 #[cfg(feature = "convert")]

@@ -2,11 +2,11 @@
 
 use std::{fs::File, path::Path};
 
-use mfv_format::{Asset, FrameRate, Layout, Timeline};
+use mfv_format::{Asset, FrameRate, Timeline};
 use serde::Serialize;
 use serde_json::{Value, json, value::RawValue};
 
-use super::validate::Finding;
+use super::finding::Finding;
 use crate::{
     report::{counted, name_of},
     settings::target::Target,
@@ -88,10 +88,4 @@ pub fn describe_rate(rate: FrameRate) -> String {
 pub fn describe_timeline(timeline: Timeline) -> String {
     let frames = counted(timeline.frame_count(), "frame");
     format!("{frames} at {}, {:.3} s", describe_rate(timeline.rate()), seconds(timeline))
-}
-
-pub fn describe_layout(layout: &Layout) -> String {
-    let mask =
-        layout.alpha_rect().map_or(String::new(), |mask| format!(" with a {} mask", mask.size()));
-    format!("{} {}{mask} in {}", layout.display_size(), layout.alpha_mode(), layout.encoded_size())
 }

@@ -1,25 +1,14 @@
 //! The command line: one file for each command.
 
 mod asset_report;
-#[cfg(feature = "convert")]
-mod build;
-#[cfg(feature = "convert")]
-mod compare;
-#[cfg(feature = "convert")]
-mod convert;
+#[cfg_attr(not(feature = "convert"), path = "no_converter.rs")]
+mod converter;
 #[cfg(feature = "play")]
 mod doctor;
-#[cfg(feature = "convert")]
-mod export;
-#[cfg(feature = "convert")]
-mod import;
-#[cfg(feature = "convert")]
-mod init;
+mod finding;
 mod inspect;
 #[cfg(feature = "play")]
 mod play;
-#[cfg(feature = "convert")]
-mod probe;
 mod validate;
 
 use std::{ffi::OsString, fmt, process::ExitCode};
@@ -43,31 +32,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Convert videos, images or numbered images to verified MFV assets
-    #[cfg(feature = "convert")]
-    Convert(convert::Arguments),
-    /// Show what a source really is, and what `convert` would do to it
-    #[cfg(feature = "convert")]
-    Probe(probe::Arguments),
+    #[command(flatten)]
+    Converter(Box<converter::Command>),
     /// Show an asset's layout, timing, stream, targets and memory
     Inspect(inspect::Arguments),
     /// Check assets against the format and a policy
     Validate(validate::Arguments),
-    /// Score an asset against its source
-    #[cfg(feature = "convert")]
-    Compare(compare::Arguments),
-    /// Write an asset's frames as PNG images, as the runtime decodes them
-    #[cfg(feature = "convert")]
-    Export(export::Arguments),
-    /// Turn another tool's packed video (VAP, YYEVA, AlphaPlayer, AVPro) into an asset
-    #[cfg(feature = "convert")]
-    Import(import::Arguments),
-    /// Convert the clips of an mfv.toml that have changed
-    #[cfg(feature = "convert")]
-    Build(build::Arguments),
-    /// Write a commented mfv.toml
-    #[cfg(feature = "convert")]
-    Init(init::Arguments),
     /// Play assets and sources in a window
     #[cfg(feature = "play")]
     Play(play::Arguments),
@@ -135,22 +105,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 
 fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
     match command {
-        #[cfg(feature = "convert")]
-        Command::Convert(arguments) => convert::run(&arguments, terminal),
-        #[cfg(feature = "convert")]
-        Command::Probe(arguments) => probe::run(&arguments, terminal),
+        Command::Converter(command) => converter::run(*command, terminal),
         Command::Inspect(arguments) => inspect::run(&arguments, terminal),
-        Command::Validate(arguments) => validate::run(&arguments, terminal),
-        #[cfg(feature = "convert")]
-        Command::Compare(arguments) => compare::run(&arguments, terminal),
-        #[cfg(feature = "convert")]
-        Command::Export(arguments) => export::run(&arguments, terminal),
-        #[cfg(feature = "convert")]
-        Command::Import(arguments) => import::run(&arguments, terminal),
-        #[cfg(feature = "convert")]
-        Command::Build(arguments) => build::run(&arguments, terminal),
-        #[cfg(feature = "convert")]
-        Command::Init(arguments) => init::run(&arguments, terminal),
+        Command::Validate(arguments) => validate::run(&arguments, converter::DECODE, terminal),
         #[cfg(feature = "play")]
         Command::Play(arguments) => play::run(&arguments, terminal),
         #[cfg(feature = "play")]

@@ -7,7 +7,7 @@ use ffmpeg_next::{Dictionary, Rational, codec, color, ffi, format};
 use mfv_format::{Color, ColorMatrix, ColorRange, FrameRate, Size, TimeBase};
 
 use super::Packet;
-use crate::files::cannot_write_temporary;
+use crate::files::failure::cannot_write_temporary;
 
 /// Some players mishandle a track whose clock is very coarse.
 const MIN_TIMESCALE: u32 = 1000;

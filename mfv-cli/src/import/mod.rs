@@ -38,7 +38,7 @@ use crate::{
         with_source,
     },
     report::{Notices, Progress, counted},
-    settings::convert::{ClipOptions, Settings, SourceAlpha},
+    settings::convert::{ClipOptions, Fps, Settings, SourceAlpha},
 };
 
 pub struct Request<'a> {
@@ -122,7 +122,7 @@ pub fn import(
             *notices = Notices::default();
             study(source, request, foreign.as_ref(), &settings, progress, notices)
         })?;
-    notices.extend(found);
+    pass_on(found, notices);
     settings.clip.source.source_matrix = matrix;
     // `--source-alpha` spoke of the colour beside the mask. The source itself has no alpha.
     settings.clip.source.source_alpha = Some(SourceAlpha::None);
@@ -157,7 +157,7 @@ pub fn import(
         let prepared = convert_source(source, job, &settings, progress, notices)?;
         Ok(Imported { prepared, origin, obstacle: Some(obstacle) })
     });
-    notices.extend(found);
+    pass_on(found, notices);
     imported
 }
 
@@ -214,7 +214,7 @@ fn pace(source: &mut Source, foreign: Option<&Foreign>, notices: &mut Notices) -
             *rate = Ratio::from(stated);
         }
         (Timing::Constant { .. }, _) => {}
-        (_, stated) => options.fps = stated.map(Ratio::from),
+        (_, stated) => options.fps = stated.map(|rate| Fps(rate.into())),
     }
     options
 }
@@ -223,7 +223,7 @@ fn pace(source: &mut Source, foreign: Option<&Foreign>, notices: &mut Notices) -
 fn open_mask(path: &Path, colour: &Clip, notices: &mut Notices) -> Result<Clip> {
     let (timeline, size) = (colour.timeline(), colour.display_size());
     let rate = Ratio::new(timeline.rate().numerator().into(), timeline.rate().denominator().into());
-    let mut options = ClipOptions { fps: Some(rate), ..ClipOptions::default() };
+    let mut options = ClipOptions { fps: Some(Fps(rate)), ..ClipOptions::default() };
     options.source.source_alpha = Some(SourceAlpha::None);
     let mut found = Notices::default();
     let mut open = || {
@@ -245,4 +245,10 @@ fn open_mask(path: &Path, colour: &Clip, notices: &mut Notices) -> Result<Clip> 
     let mask = open().with_context(|| format!("the mask {}", path.display()))?;
     notices.warnings.extend(found.warnings.iter().map(|warning| format!("the mask: {warning}")));
     Ok(mask)
+}
+
+/// A second reading starts its notices afresh, so each look gathers its own.
+fn pass_on(found: Notices, notices: &mut Notices) {
+    notices.notes.extend(found.notes);
+    notices.warnings.extend(found.warnings);
 }

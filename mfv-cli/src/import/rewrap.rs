@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     ffmpeg::{CopiedTrack, Demuxer, Muxer, Packet, VideoTrack},
-    files::{cannot_write, cannot_write_temporary},
+    files::failure::{cannot_write, cannot_write_temporary},
     media::{Matrix, Primaries, Range, Transfer, as_f64},
     pipeline::{
         encode::RECORD_KEY,

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use h264_reader::rbsp::decode_nal;
 use mfv_format::Boxes;
 
-use crate::files::cannot_write_temporary;
+use crate::files::failure::cannot_write_temporary;
 
 const SEI: u8 = 6;
 /// Values of `payloadType` (H.264, D.1.1).

@@ -33,7 +33,7 @@ pub(super) fn unmet_by_clip(
         "another frame rate"
     } else if timeline != clip.timeline() {
         "a part of it"
-    } else if options.crop.is_some_and(|crop| crop != display.into()) {
+    } else if options.crop.is_some_and(|crop| crop.0 != display.into()) {
         "a crop"
     } else if is_resized {
         "another size"

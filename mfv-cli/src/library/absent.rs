@@ -10,7 +10,7 @@ use super::{
     paths::way_between,
     receipt::{self, Receipt},
 };
-use crate::files::has_extension;
+use crate::{files::has_extension, settings::Reader};
 
 pub struct Absent {
     pub assets: BTreeSet<PathBuf>,
@@ -24,9 +24,10 @@ pub fn absent_assets(manifest: &Manifest) -> Result<Absent> {
     let is_there = |name: &PathBuf| out_dir.join(name).is_file();
     let mut catalog = Catalog::new(&manifest.folder);
     let mut named = Vec::new();
-    for (line, table) in &manifest.clips {
-        let clips = catalog.add(*line, table, None);
-        for clip in clips.with_context(|| manifest.path.display().to_string())? {
+    for table in &manifest.clips {
+        let name = || manifest.path.display().to_string();
+        let heading = Reader::new(table).take().with_context(name)?;
+        for clip in catalog.add(heading, table, None).with_context(name)?.into_values() {
             if !clip.is_guess && !clip.name_as_folder.as_ref().is_some_and(is_there) {
                 named.push(clip.outputs[0].clone());
             }

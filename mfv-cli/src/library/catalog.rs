@@ -1,48 +1,57 @@
 //! The clips under a manifest's headings, and what their outputs are called.
 
 use std::{
-    collections::BTreeSet,
-    path::{Component, Path, PathBuf},
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::{
     glob::{Exclusion, Found, Glob, is_bare, is_glob},
+    heading::{Destination, Heading},
     paths::{downward, or_here},
 };
 use crate::{
-    files::{default_stem, files_of, has_extension, is_pattern},
-    settings::{Table, path_of},
+    files::sequence::{default_stem, files_of, is_pattern},
+    settings::{Table, path_of, value::Texts},
 };
 
 /// What was met on the way to the clips.
 pub struct Catalog {
     /// The manifest's.
     folder: PathBuf,
-    /// The globs that gave no clip.
     pub faults: Vec<EmptyGlob>,
     /// A source that is not there, if any.
     pub missing: Option<PathBuf>,
     /// Images that lie beside clips and are none themselves.
     pub strays: BTreeSet<PathBuf>,
+    /// The folders that globs listed. The sources change only if one of these does.
+    pub folders: BTreeSet<PathBuf>,
     searches: Vec<GlobSearch>,
 }
 
+/// What a source becomes.
 pub(super) struct Listing {
-    pub(super) source: PathBuf,
     /// From `out_dir`: the asset, and then any sound.
     pub(super) outputs: Vec<PathBuf>,
-    pub(super) line: usize,
     /// Whether it is taken for a clip only because some file could not be read.
     pub(super) is_guess: bool,
     /// A source that is missing may be a folder, whose name keeps what follows a dot.
     pub(super) name_as_folder: Option<PathBuf>,
 }
 
+/// A glob that gave no clip.
 pub struct EmptyGlob {
     pub source: PathBuf,
     pub cause: String,
+}
+
+impl fmt::Display for EmptyGlob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.source.display(), self.cause)
+    }
 }
 
 /// Where one glob looked.
@@ -66,69 +75,65 @@ impl Catalog {
             faults: Vec::new(),
             missing: None,
             strays: BTreeSet::new(),
+            folders: BTreeSet::new(),
             searches: Vec::new(),
         }
     }
 
-    /// The clips of one heading. With `focus`, a glob finds that source and few others.
+    /// The clips of one heading, by their sources. With `focus`, a glob finds that source and few
+    /// others.
     pub(super) fn add(
         &mut self,
-        line: usize,
+        heading: Heading,
         table: &Table,
         focus: Option<&Path>,
-    ) -> Result<Vec<Listing>> {
-        let entry = table
-            .get("source")
-            .with_context(|| format!("line {line}: the clip has no `source`"))?;
-        let (line, written) = (entry.line, path_of(entry.text()?));
-        let at_line = || format!("line {line}");
-        let (output, audio) = (Destination::of(table, "output")?, Destination::of(table, "audio")?);
+    ) -> Result<BTreeMap<PathBuf, Listing>> {
+        let Heading { source, exclude, output, audio } = heading;
+        let at_line = || format!("line {}", table.line_of("source"));
+        let source = source.context("the clip has no `source`").with_context(at_line)?;
+        let written = path_of(&source);
         let asset_of = |stem: &Path| {
             let mirrored = mirror(stem, &self.folder).with_context(at_line)?;
             anyhow::Ok(output.place(&mirrored, "mfv").unwrap_or(mirrored))
         };
-        let clip_of = |source: PathBuf| {
-            let asset = asset_of(&default_stem(&source).with_context(at_line)?)?;
+        let clip_of = |source: &Path| {
+            let asset = asset_of(&default_stem(source).with_context(at_line)?)?;
             let sound = audio.place(&asset.with_extension("wav"), "wav");
             let outputs = [asset].into_iter().chain(sound).collect();
-            anyhow::Ok(Listing { source, outputs, line, is_guess: false, name_as_folder: None })
+            anyhow::Ok(Listing { outputs, is_guess: false, name_as_folder: None })
         };
 
         let whole = self.folder.join(&written);
         // A file that exists is itself, whatever its name holds.
         let is_there = whole.exists();
-        if is_there || !is_glob(entry.text()?) {
-            let mut clip = clip_of(whole.clone())?;
+        if is_there || !is_glob(&source) {
+            let mut clip = clip_of(&whole)?;
             if !is_there && (!is_pattern(&whole) || files_of(&whole).is_err()) {
                 clip.name_as_folder = Some(asset_of(&whole)?);
-                self.missing.get_or_insert(whole);
+                self.missing.get_or_insert_with(|| whole.clone());
             }
-            return Ok(vec![clip]);
+            return Ok(BTreeMap::from([(whole, clip)]));
         }
 
         let glob = Glob::new(&written).with_context(at_line)?;
         let mut found = Found::near(focus);
-        let outcome = glob.search(&self.folder, &exclusions_of(table)?, &mut found);
-        let mut clips = Vec::new();
+        let outcome = glob.search(&self.folder, &exclusions_of(exclude, table)?, &mut found);
+        let mut clips = BTreeMap::new();
         for source in std::mem::take(&mut found.sources) {
-            let is_guess = found.is_guess(&source);
-            clips.push(Listing { is_guess, ..clip_of(source)? });
+            let clip = Listing { is_guess: found.is_guess(&source), ..clip_of(&source)? };
+            clips.insert(source, clip);
         }
         if let Err(error) = outcome {
             self.missing.get_or_insert_with(|| whole.clone());
             self.faults.push(EmptyGlob { source: whole, cause: format!("{error:#}") });
         }
         self.strays.append(&mut found.strays);
+        self.folders.extend(found.folders.iter().cloned());
         self.searches.push(GlobSearch { found, output });
         Ok(clips)
     }
 
-    /// The folders that globs listed. The sources change only if one of these does.
-    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
-        self.searches.iter().flat_map(|search| &search.found.folders)
-    }
-
-    /// Those that are missing or hold no artwork, as when a drive is not mounted.
+    /// The folders that are missing or hold no artwork, as when a drive is not mounted.
     pub(super) fn bare_folders(&self) -> impl Iterator<Item = Unseen<'_>> {
         self.unseen(|found| &found.folders).filter(|unseen| is_bare(unseen.folder))
     }
@@ -163,10 +168,10 @@ impl Unseen<'_> {
     }
 }
 
-fn exclusions_of(table: &Table) -> Result<Vec<Exclusion>> {
-    let Some(entry) = table.get("exclude") else { return Ok(Vec::new()) };
-    let exclusions = entry.texts()?.iter().map(|text| Exclusion::new(&path_of(text)));
-    exclusions.collect::<Result<_>>().with_context(|| format!("line {}", entry.line))
+fn exclusions_of(exclude: Option<Texts>, table: &Table) -> Result<Vec<Exclusion>> {
+    let texts = exclude.map(Texts::into_vec).unwrap_or_default();
+    let exclusions = texts.iter().map(|text| Exclusion::new(&path_of(text)));
+    exclusions.collect::<Result<_>>().with_context(|| format!("line {}", table.line_of("exclude")))
 }
 
 /// The asset's name from `out_dir`: the stem's from the manifest's folder, with `.mfv`.
@@ -184,41 +189,4 @@ fn below(path: &Path, folder: &Path) -> Result<PathBuf> {
     let folder = downward(&std::path::absolute(or_here(folder))?);
     let shared = path.iter().zip(&folder).take_while(|(own, other)| own == other).count();
     Ok(path.iter().skip(shared).collect())
-}
-
-/// What `output` or `audio` says.
-enum Destination {
-    Unset,
-    Usual,
-    File(PathBuf),
-    Folder(PathBuf),
-}
-
-impl Destination {
-    fn of(table: &Table, key: &str) -> Result<Self> {
-        let Some(entry) = table.get(key) else { return Ok(Self::Unset) };
-        let (text, path) = (entry.text()?, path_of(entry.text()?));
-        // Pruning must never have business outside `out_dir`.
-        ensure!(
-            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)),
-            "line {}: `{key}` must stay inside out_dir, which it starts from",
-            entry.line
-        );
-        Ok(match text {
-            "false" => Self::Unset,
-            "true" => Self::Usual,
-            _ if text == "." || text.ends_with(['/', '\\']) => Self::Folder(downward(&path)),
-            _ => Self::File(downward(&path)),
-        })
-    }
-
-    fn place(&self, usual: &Path, extension: &str) -> Option<PathBuf> {
-        match self {
-            Self::Unset => None,
-            Self::Usual => Some(usual.to_owned()),
-            Self::Folder(folder) => Some(folder.join(usual.file_name()?)),
-            Self::File(file) if has_extension(file, extension) => Some(file.clone()),
-            Self::File(file) => Some(file.with_added_extension(extension)),
-        }
-    }
 }

@@ -7,7 +7,10 @@ use std::{
 };
 
 use super::motion::is_animated;
-use crate::files::{IMAGE_EXTENSIONS, files_of, has_extension, is_frame_name, is_hidden};
+use crate::files::{
+    has_extension, is_hidden,
+    sequence::{IMAGE_EXTENSIONS, files_of, is_frame_name, shape_of},
+};
 
 const VIDEOS: &str = "3gp apng asf avi avifs bik dv flv h264 ivf m2ts m4v mjpeg mjpg mkv mov mp4 \
                       mpeg mpg mts mxf nut ogv qt ts webm wmv y4m";
@@ -146,19 +149,9 @@ pub(super) fn is_preview(name: &OsStr) -> bool {
 
 /// The images, grouped by what is left of their names without the numbers.
 fn runs_of(names: &[Listed]) -> impl Iterator<Item = Vec<&OsStr>> {
-    let mut runs: BTreeMap<String, Vec<&OsStr>> = BTreeMap::new();
+    let mut runs: BTreeMap<Vec<u8>, Vec<&OsStr>> = BTreeMap::new();
     for (name, _) in names.iter().filter(|(name, is_folder)| !is_folder && is_frame_name(name)) {
-        let mut shape = String::new();
-        for letter in lower(name).chars() {
-            if !letter.is_ascii_digit() {
-                shape.push(letter);
-            } else if !shape.ends_with('/') {
-                // Frames may count up from below zero.
-                shape.truncate(shape.trim_end_matches('-').len());
-                shape.push('/');
-            }
-        }
-        runs.entry(shape).or_default().push(name);
+        runs.entry(shape_of(lower(name).as_ref())).or_default().push(name);
     }
     runs.into_values().map(|mut run| {
         run.sort();

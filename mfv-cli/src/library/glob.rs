@@ -15,7 +15,7 @@ use super::{
     motion::is_animated,
     paths::or_here,
 };
-use crate::files::{has_extension, is_frame_name, is_hidden};
+use crate::files::{has_extension, is_hidden, sequence::is_frame_name};
 
 /// The same on every system, and blind to hidden files.
 const MATCHING: MatchOptions = MatchOptions {

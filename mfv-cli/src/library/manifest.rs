@@ -1,16 +1,17 @@
-//! The outline of `mfv.toml`. What its clips' keys mean is for `build`, which needs FFmpeg.
+//! The outline of `mfv.toml`. Its options are left for `build` to read, so that `validate` needs
+//! neither them nor FFmpeg.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use toml::de::DeValue;
+use serde::{Deserialize, de::IgnoredAny};
 
-use crate::settings::{Document, Policy, Table, path_of, read_text, suggestion};
+use crate::settings::{Policy, Reader, Table, Value, path_of, read_text, suggestion};
 
 pub const DEFAULT_NAME: &str = "mfv.toml";
-/// The keys at the top that are not options of `convert`.
-pub const OWN_KEYS: [&str; 3] = ["out_dir", "clip", "validate"];
 
+/// The keys at the top that may be tables.
+const TABLES: [&str; 3] = ["clip", "validate", "marker"];
 const DEFAULT_OUT_DIR: &str = "build";
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
@@ -19,10 +20,21 @@ pub struct Manifest {
     /// What its paths start from. Empty for the working folder.
     pub folder: PathBuf,
     pub out_dir: PathBuf,
-    pub policy: Policy,
+    /// A [`Top`], and the options for every clip.
     pub top: Table,
-    /// Each with the line of its heading.
-    pub clips: Vec<(usize, Table)>,
+    /// Each is a `Heading`, and that clip's own options.
+    pub clips: Vec<Table>,
+}
+
+/// The keys at the top that are not options of `convert`.
+#[derive(Deserialize)]
+pub(super) struct Top {
+    out_dir: Option<String>,
+    #[serde(default)]
+    validate: Policy,
+    /// The clips are kept apart, but a misspelling of their key must still be pointed to it.
+    #[serde(default, rename = "clip")]
+    _clips: IgnoredAny,
 }
 
 impl Manifest {
@@ -47,39 +59,41 @@ impl Manifest {
     }
 
     fn parse_tables(path: PathBuf, text: &str) -> Result<Self> {
-        let document = Document::parse(text)?;
-        let (mut clips, mut policy) = (Vec::new(), Policy::default());
-        for (key, value) in &document.root {
-            let (line, key) = (document.line_of(key.span().start), &**key.get_ref());
-            let not_clips =
-                || format!("line {line}: start each clip with [[clip]], in double brackets");
-            match (key, value.get_ref()) {
-                ("clip", DeValue::Array(items)) => {
-                    for item in items {
-                        let table = item.get_ref().as_table().with_context(not_clips)?;
-                        clips.push((document.line_of(item.span().start), document.table(table)));
-                    }
-                }
-                ("clip", _) => bail!(not_clips()),
-                ("validate", DeValue::Table(table)) => {
-                    policy = document.table(table).options(&[])?
-                }
-                ("validate", _) => bail!("line {line}: start the policy with [validate]"),
-                // A misspelt [validate] must not leave the gate open.
-                (_, DeValue::Table(_)) if key != "marker" => {
-                    bail!("line {line}: unknown table `{key}`{}", suggestion(key, &OWN_KEYS))
-                }
-                _ => {}
+        let mut top = Table::parse(text)?;
+        let mut clips = Vec::new();
+        for entry in top.entries.extract_if(.., |entry| entry.is("clip")) {
+            let not_clips = || {
+                format!("line {}: start each clip with [[clip]], in double brackets", entry.line)
+            };
+            let Value::List(items) = entry.value else { bail!(not_clips()) };
+            for item in items {
+                let Value::Table(table) = item else { bail!(not_clips()) };
+                clips.push(table);
             }
         }
-        Ok(Self { policy, ..Self::of_tables(path, document.table(&document.root), clips)? })
+        for entry in &top.entries {
+            let line = entry.line;
+            let key = entry.key.as_str();
+            match entry.value {
+                // A misspelt [validate] must not leave the gate open.
+                Value::Table(_) if !TABLES.contains(&key) => {
+                    bail!("line {line}: unknown table `{key}`{}", suggestion(key, &TABLES))
+                }
+                Value::Table(_) => {}
+                _ => ensure!(key != "validate", "line {line}: start the policy with [validate]"),
+            }
+        }
+        Self::of_tables(path, top, clips)
     }
 
-    /// With no policy.
-    pub fn of_tables(path: PathBuf, top: Table, clips: Vec<(usize, Table)>) -> Result<Self> {
+    pub fn of_tables(path: PathBuf, top: Table, clips: Vec<Table>) -> Result<Self> {
+        let Top { out_dir, .. } = Reader::new(&top).take()?;
         let folder = path.with_file_name("");
-        let policy = Policy::default();
-        let out_dir = top.get("out_dir").map_or(Ok(DEFAULT_OUT_DIR), |entry| entry.text())?;
-        Ok(Self { out_dir: folder.join(path_of(out_dir)), path, folder, policy, top, clips })
+        let out_dir = folder.join(path_of(out_dir.as_deref().unwrap_or(DEFAULT_OUT_DIR)));
+        Ok(Self { path, folder, out_dir, top, clips })
+    }
+
+    pub fn policy(&self) -> Result<Policy> {
+        Ok(Reader::new(&self.top).take::<Top>()?.validate)
     }
 }

@@ -9,6 +9,7 @@ pub mod build;
 mod catalog;
 mod contents;
 mod glob;
+mod heading;
 pub mod manifest;
 mod motion;
 mod paths;

@@ -6,10 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
-
-use crate::files::{cannot_write, folder_of};
 
 /// In `out_dir`, mirroring it. Game engines do not import a folder whose name starts with a dot.
 pub(super) const FOLDER: &str = ".mfv-build";
@@ -37,19 +34,10 @@ impl Receipt {
         out_dir.join(FOLDER).join(output).with_added_extension(EXTENSION)
     }
 
-    /// One that cannot be read is as good as none, so writing need not be atomic.
+    /// One that cannot be read is as good as none.
     pub(super) fn read(out_dir: &Path, output: &Path) -> Option<Self> {
         let path = Some(Self::path(out_dir, output)).filter(|path| path.is_file())?;
         serde_json::from_slice(&fs::read(path).ok()?).ok()
-    }
-
-    pub(super) fn write(&self, out_dir: &Path, output: &Path) -> Result<()> {
-        let (path, text) =
-            (Self::path(out_dir, output), serde_json::to_string_pretty(self)? + "\n");
-        // Writing into the old one would go through any link.
-        let _ = fs::remove_file(&path);
-        (fs::create_dir_all(folder_of(&path)).and_then(|()| fs::write(&path, text)))
-            .map_err(|error| cannot_write(path.display(), error))
     }
 }
 

@@ -42,7 +42,7 @@ use self::{
     verify::{check_target, verify},
 };
 use crate::{
-    files::cannot_write,
+    files::failure::cannot_write,
     report::{Notices, Progress},
     settings::convert::{Rate, Settings},
 };

@@ -18,9 +18,4 @@ impl Notices {
     pub fn warn(&mut self, text: impl Into<String>) {
         self.warnings.push(text.into());
     }
-
-    pub fn extend(&mut self, later: Self) {
-        self.notes.extend(later.notes);
-        self.warnings.extend(later.warnings);
-    }
 }

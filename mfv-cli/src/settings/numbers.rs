@@ -2,14 +2,23 @@
 
 use num_rational::Ratio;
 
-pub type Parsed<T> = Result<T, String>;
+use super::value::{Parsed, read_by};
 
 /// A place or a length on a timeline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Moment {
     Frame(u32),
     Seconds(Ratio<i128>),
 }
+
+/// The distance between key frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Gop(pub Moment);
+read_by!(Gop, parse_gop);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bytes(pub u64);
+read_by!(Bytes, parse_bytes);
 
 /// Lower case, without spaces, and with the full-width forms of East Asian keyboards made plain.
 pub fn tidy(text: &str) -> String {
@@ -41,13 +50,13 @@ pub fn whole(text: &str) -> Option<u32> {
     text.parse().ok().filter(|_| !text.starts_with('+'))
 }
 
-pub fn parse_gop(text: &str) -> Parsed<Moment> {
+fn parse_gop(text: &str) -> Parsed<Gop> {
     let text = tidy(text);
     let gop = match text.strip_suffix('s') {
         Some(seconds) => decimal(seconds).filter(|time| *time.numer() > 0).map(Moment::Seconds),
         None => whole(text.trim_end_matches('f')).filter(|&frames| frames > 0).map(Moment::Frame),
     };
-    gop.ok_or("expected frames (30) or seconds (2s), above 0".into())
+    gop.map(Gop).ok_or("expected frames (30) or seconds (2s), above 0".into())
 }
 
 /// A number with a prefix such as `k`, `M` or `Mi`.
@@ -78,7 +87,7 @@ pub fn quantity(text: &str, examples: &str) -> Parsed<u64> {
         .ok_or(format!("expected a number above 0, such as {examples}"))
 }
 
-pub fn parse_bytes(text: &str) -> Parsed<u64> {
+fn parse_bytes(text: &str) -> Parsed<Bytes> {
     let text = tidy(text);
-    quantity(text.trim_end_matches("bytes").trim_end_matches('b'), "500k, 2M or 1.5MiB")
+    quantity(text.trim_end_matches("bytes").trim_end_matches('b'), "500k, 2M or 1.5MiB").map(Bytes)
 }

@@ -1,28 +1,28 @@
 //! What a studio asks of its assets beyond the format. One definition serves options and manifest.
 
 use super::{
-    numbers::{Moment, parse_bytes, parse_gop},
+    numbers::{Bytes, Gop},
     target::Target,
 };
 
-#[derive(clap::Args, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(clap::Args, serde::Deserialize, Clone, Copy, Default, PartialEq, Eq)]
 #[command(next_help_heading = "Policy")]
 pub struct Policy {
     /// Fail assets that this class of decoder cannot play
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub target: Option<Target>,
     /// Fail assets larger than this, such as 500k or 2MiB
-    #[arg(long, value_name = "N", value_parser = parse_bytes)]
-    pub max_bytes: Option<u64>,
+    #[arg(long, value_name = "N")]
+    pub max_bytes: Option<Bytes>,
     /// Fail if all the assets together are larger than this
-    #[arg(long, value_name = "N", value_parser = parse_bytes)]
-    pub max_total_bytes: Option<u64>,
+    #[arg(long, value_name = "N")]
+    pub max_total_bytes: Option<Bytes>,
     /// Fail assets with key frames further apart than this, in frames (30) or seconds (2s)
-    #[arg(long, value_name = "N", value_parser = parse_gop)]
-    pub max_gop: Option<Moment>,
+    #[arg(long, value_name = "N")]
+    pub max_gop: Option<Gop>,
     /// Fail assets that take more GPU memory than this to play, such as 32MiB
-    #[arg(long, value_name = "N", value_parser = parse_bytes)]
-    pub max_memory: Option<u64>,
+    #[arg(long, value_name = "N")]
+    pub max_memory: Option<Bytes>,
 }
 
 impl Policy {

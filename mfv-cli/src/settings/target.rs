@@ -1,9 +1,11 @@
 //! Classes of hardware decoder that an asset can be held to.
 
 use clap::ValueEnum;
-use mfv_format::{Asset, FrameRate, Level, Profile, Size, limits::MAX_SIDE};
+use mfv_format::{Asset, Level, Profile, Size};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+use super::value::{parse_choice, read_by};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Target {
     /// Level 5.1, up to 4096x2304
     Desktop,
@@ -12,6 +14,8 @@ pub enum Target {
     /// Main profile, level 3.1, no side over 1280
     LowEnd,
 }
+
+read_by!(Target, parse_choice);
 
 #[derive(Clone, Copy, Debug)]
 pub struct DecoderLimits {
@@ -45,15 +49,7 @@ impl Target {
 }
 
 impl DecoderLimits {
-    /// What any MFV must stay within.
-    pub const FORMAT: Self =
-        Self { profile: Profile::High, level: Level::MAX, size: Size::new(MAX_SIDE, MAX_SIDE) };
-
-    pub fn admit(&self, canvas: Size, rate: FrameRate) -> bool {
-        self.admit_sides(canvas) && self.level.covers(canvas, rate)
-    }
-
-    fn admit_sides(&self, canvas: Size) -> bool {
+    pub(super) fn admit_sides(&self, canvas: Size) -> bool {
         canvas.width <= self.size.width && canvas.height <= self.size.height
     }
 

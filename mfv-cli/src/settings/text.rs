@@ -5,14 +5,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 /// `kind` is what the file should be, in a word.
 pub fn read_text(path: &Path, kind: &str, most_bytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?.take(most_bytes + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= most_bytes, "this is too large to be a {kind}");
-    let text = decode(&bytes)?;
+    // A byte-order mark, as Notepad and PowerShell write, makes this read UTF-16 too.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_malformed, "the text is not UTF-8. Save it as UTF-8");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if !text.contains('\\') {
         return Ok(text);
     }
@@ -22,20 +25,6 @@ pub fn read_text(path: &Path, kind: &str, most_bytes: u64) -> Result<String> {
 /// Either slash parts folders, on every system.
 pub fn path_of(text: &str) -> PathBuf {
     text.replace('\\', "/").into()
-}
-
-/// Notepad and PowerShell write UTF-8 or UTF-16 with a byte-order mark.
-fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit))).ok()
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).ok().filter(|text| !text.contains('\0')),
-    };
-    let text = text.context("the text is not UTF-8. Save it as UTF-8")?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// To TOML, a pasted `"art\fx\new"` holds a form feed and a line break, and `"art\sparks"` is an

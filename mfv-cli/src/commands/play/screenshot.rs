@@ -7,7 +7,7 @@ use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use mfv_viewer::{Report, RgbImage, Viewer};
 
 use crate::{
-    files::cannot_write,
+    files::failure::cannot_write,
     pipeline::publish::{Guard, Kind, Staged},
 };
 

@@ -1,4 +1,3 @@
-mod finding;
 mod limits;
 mod report;
 
@@ -12,9 +11,12 @@ use anyhow::Result;
 use mfv_format::Asset;
 use rayon::prelude::*;
 
-pub use self::finding::Finding;
 use self::report::{Checked, Format};
-use super::{Outcome, WrongUsage, asset_report::open_file};
+use super::{
+    Outcome, WrongUsage,
+    asset_report::open_file,
+    finding::{Finding, RESTORE},
+};
 use crate::{
     files::{has_extension, is_lfs_pointer},
     library::{
@@ -46,16 +48,13 @@ pub struct Arguments {
     policy: Policy,
 }
 
-type Decode = fn(&File, &Asset, &dyn Progress) -> Result<()>;
+/// Decodes every frame, for `--deep`.
+pub type Decode = fn(&File, &Asset, &dyn Progress) -> Result<()>;
 
-#[cfg(feature = "convert")]
-const DECODE: Option<Decode> = Some(crate::pipeline::verify::decode_all);
-#[cfg(not(feature = "convert"))]
-const DECODE: Option<Decode> = None;
-
-pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
+/// `decode` is `None` in a build with no decoder.
+pub fn run(arguments: &Arguments, decode: Option<Decode>, terminal: &Terminal) -> Result<Outcome> {
     let no_decoder = "this build of mfv has no decoder. Leave out --deep, or use the full build";
-    let decode = arguments.deep.then(|| DECODE.ok_or_else(|| WrongUsage::because(no_decoder)));
+    let decode = arguments.deep.then(|| decode.ok_or_else(|| WrongUsage::because(no_decoder)));
     let decode = decode.transpose()?;
     let Scope { paths, policy, absent } =
         scope_of(arguments, terminal).map_err(WrongUsage::because)?;
@@ -126,10 +125,11 @@ fn scope_of(arguments: &Arguments, terminal: &Terminal) -> Result<Scope> {
         });
     };
     let manifest = Manifest::read(path)?;
-    if named.is_none() && !paths.is_empty() && manifest.policy != Policy::default() {
+    let own_policy = manifest.policy()?;
+    if named.is_none() && !paths.is_empty() && own_policy != Policy::default() {
         terminal.note(format_args!("using the policy in {}", path.display()));
     }
-    let policy = arguments.policy.over(manifest.policy);
+    let policy = arguments.policy.over(own_policy);
     if !paths.is_empty() {
         return Ok(Scope { paths: paths.to_vec(), policy, absent: BTreeSet::new() });
     }
@@ -191,7 +191,7 @@ fn check(
     asset.check_samples(&file)?;
     let mut findings = limits::of_asset(&asset, file.metadata()?.len(), policy);
     if let Some(Err(error)) = decode.map(|decode| decode(&file, &asset, progress)) {
-        findings.push(Finding::new("undecodable", format!("{error:#}"), finding::RESTORE));
+        findings.push(Finding::new("undecodable", format!("{error:#}"), RESTORE));
     }
     Ok(findings)
 }

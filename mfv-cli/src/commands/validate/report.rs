@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::json;
 
-use super::Finding;
-use crate::report::{Terminal, counted, printable};
+use crate::{
+    commands::finding::Finding,
+    report::{Terminal, counted, printable},
+};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum Format {
@@ -30,7 +33,7 @@ impl Checked {
 pub(super) fn print(results: &[Checked], format: Format, terminal: &Terminal) -> Result<()> {
     let failed = results.iter().filter(|result| !result.is_valid()).count();
     let line: fn(&Checked, &Finding) -> String = match format {
-        Format::Junit => return terminal.print(junit(results, failed)),
+        Format::Junit => return terminal.print(junit(results)?.trim_end()),
         Format::Json => {
             let files = results.iter().map(|result| {
                 json!({"file": result.path.display().to_string(), "valid": result.is_valid(), "findings": result.findings})
@@ -62,38 +65,24 @@ fn annotation(result: &Checked, finding: &Finding) -> String {
     format!("::error file={property},title={}::{file}: {}", finding.code, data(finding.to_string()))
 }
 
-fn junit(results: &[Checked], failed: usize) -> String {
-    let escaped = |text: String| {
-        let entities = [
-            ('&', "&amp;"),
-            ('<', "&lt;"),
-            ('>', "&gt;"),
-            ('"', "&quot;"),
-            ('\u{fffe}', "?"),
-            ('\u{ffff}', "?"),
-        ];
-        entities
-            .iter()
-            .fold(printable(text), |text, (letter, entity)| text.replace(*letter, entity))
-    };
-    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
-    xml += &format!(
-        "  <testsuite name=\"mfv validate\" tests=\"{}\" failures=\"{failed}\">\n",
-        results.len()
-    );
-    for result in results {
-        xml += &format!(
-            "    <testcase classname=\"mfv\" name=\"{}\">",
-            escaped(result.path.display().to_string())
-        );
-        for finding in &result.findings {
-            xml += &format!(
-                "<failure type=\"{}\" message=\"{}\"/>",
-                finding.code,
-                escaped(finding.to_string())
-            );
+/// A test case has one failure at most, so that holds all of a file's findings.
+fn junit(results: &[Checked]) -> Result<String> {
+    // XML cannot hold these two characters, even escaped.
+    let legal = |text: String| printable(text).replace(['\u{fffe}', '\u{ffff}'], "?");
+    let mut suite = TestSuite::new("mfv validate");
+    for Checked { path, findings } in results {
+        let mut status = TestCaseStatus::success();
+        if let Some(first) = findings.first() {
+            let lines =
+                findings.iter().map(|finding| legal(format!("[{}] {finding}", finding.code)));
+            status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            status.set_type(first.code);
+            status.set_message(legal(first.to_string()));
+            status.set_description(Vec::from_iter(lines).join("\n"));
         }
-        xml += "</testcase>\n";
+        let mut case = TestCase::new(legal(path.display().to_string()), status);
+        case.set_classname("mfv");
+        suite.add_test_case(case);
     }
-    xml + "  </testsuite>\n</testsuites>"
+    Ok(Report::new("mfv").add_test_suite(suite).to_string()?)
 }

@@ -10,6 +10,8 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub use numbering::shape_of;
+
 use self::{numbering::only_sequence, pattern::Pattern};
 use super::names::{folder_of, has_extension, is_hidden};
 use crate::report::Notices;
@@ -44,19 +46,6 @@ pub fn find_frames(path: &Path, notices: &mut Notices) -> Result<Option<Vec<Path
         ensure!(metadata.is_file(), "{name} is a pipe or device. Save it as a file first");
     }
     Ok(Some(files))
-}
-
-/// Whether a file with the next or the previous number lies beside this one.
-pub fn has_neighbour(path: &Path) -> bool {
-    let Some(name) = path.file_name().and_then(OsStr::to_str) else { return false };
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let end = stem.trim_end_matches(|letter: char| !letter.is_ascii_digit()).len();
-    let start = stem[..end].trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
-    let Some(own) = number(&name.as_bytes()[start..end]) else { return false };
-    let (before, width, after) = (&name[..start], end - start, &name[end..]);
-    let exists =
-        |other: i128| path.with_file_name(format!("{before}{other:0width$}{after}")).exists();
-    exists(own + 1) || exists(own - 1)
 }
 
 /// The files that opening `path` would read.

@@ -103,6 +103,11 @@ fn families_of(names: &[OsString]) -> (Vec<Family>, Vec<OsString>) {
     (families.into_values().collect(), unnumbered)
 }
 
+/// What is left of a name without its numbers. The frames of a sequence share it.
+pub fn shape_of(name: &OsStr) -> Vec<u8> {
+    parse(name).0
+}
+
 /// The name with a slash for each number and its dashes, and those numbers.
 fn parse(name: &OsStr) -> (Vec<u8>, Vec<Digits>) {
     let (bytes, dot) = folded(name.as_encoded_bytes());

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeSet,
     fmt,
-    fs::File,
+    fs::{self, File},
     io::ErrorKind,
     path::{Path, PathBuf},
 };
@@ -19,7 +19,7 @@ use super::{
     store,
 };
 use crate::{
-    files::{files_of, folder_of, is_lfs_pointer},
+    files::{failure::cannot_write, is_lfs_pointer, names::folder_of, sequence::files_of},
     import::{import_clip, packed_by, sidecars_of},
     library::receipt::{Inputs, Receipt},
     pipeline::{
@@ -214,9 +214,12 @@ impl<'a> Builder<'a> {
                 notices.warn(format!("the result is not in the cache: {error:#}"));
             }
             staged.publish()?;
-            let (manifest, inputs) = (self.plan.owner.clone(), source.inputs.clone());
-            Receipt { manifest, inputs, output: hash.to_string() }
-                .write(&self.plan.manifest.out_dir, name)?;
+            let receipt = Receipt {
+                manifest: self.plan.owner.clone(),
+                inputs: source.inputs.clone(),
+                output: hash.to_string(),
+            };
+            write_receipt(&receipt, &Receipt::path(&self.plan.manifest.out_dir, name))?;
         }
         Ok(Made { is_from_cache, bytes })
     }
@@ -227,4 +230,13 @@ impl<'a> Builder<'a> {
             .map(|(index, target)| cache.fetch(&source.inputs, index, target, &source.files))
             .collect()
     }
+}
+
+/// A receipt that is cut short counts as none, so this need not be atomic.
+fn write_receipt(receipt: &Receipt, path: &Path) -> Result<()> {
+    let text = serde_json::to_string_pretty(receipt)? + "\n";
+    // Writing into the old one would go through any link.
+    let _ = fs::remove_file(path);
+    (fs::create_dir_all(folder_of(path)).and_then(|()| fs::write(path, text)))
+        .map_err(|error| cannot_write(path.display(), error))
 }

@@ -16,7 +16,7 @@ use blake3::Hash;
 
 use super::hashes::hash_file;
 use crate::{
-    ffmpeg::library_versions, files::cannot_write, library::receipt::Inputs,
+    ffmpeg::library_versions, files::failure::cannot_write, library::receipt::Inputs,
     pipeline::publish::Staged,
 };
 

@@ -10,7 +10,7 @@ use crate::{
     media::Fraction,
     report::name_of,
     settings::{
-        convert::{CanvasSize, ClipOptions, Rate, Settings, SourceOptions},
+        convert::{CanvasSize, ClipOptions, Crop, Fps, Rate, Settings, SourceOptions},
         numbers::Moment,
     },
 };
@@ -82,11 +82,11 @@ fn text_of(settings: &Settings) -> String {
 
 fn put_clip(lines: &mut Lines, clip: &ClipOptions) {
     let ClipOptions { fps, max_fps, start, end, crop, size, source } = clip;
-    lines.put_any("fps", fps.map(fraction));
-    lines.put_any("max_fps", max_fps.map(fraction));
+    lines.put_any("fps", fps.map(|Fps(rate)| fraction(rate)));
+    lines.put_any("max_fps", max_fps.map(|Fps(rate)| fraction(rate)));
     lines.put_any("start", start.map(moment));
     lines.put_any("end", end.map(moment));
-    if let Some([x, y, width, height]) = crop.map(<[u32; 4]>::from) {
+    if let Some([x, y, width, height]) = crop.map(|Crop(rect)| <[u32; 4]>::from(rect)) {
         lines.put("crop", format_args!("{x},{y},{width},{height}"));
     }
     if let Some(CanvasSize { width, height }) = *size {
@@ -127,7 +127,7 @@ fn moment(moment: Moment) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::settings::Document;
+    use crate::settings::{Reader, Table, convert::Options};
 
     #[test]
     fn the_form_is_frozen() {
@@ -137,8 +137,7 @@ mod tests {
             packing = 'plain'\nstore = 'straight'\nalpha_scale = 0.5\nrgb_scale = 0.75\n\
             no_trim = true\ncrf = 20\ngop = '2s'\nprofile = 'main'\nb_frames = 2\neffort = 'fast'\n\
             threads = 4\nmarker = { loop = 3 }\ntarget = 'mobile'\nfit = true";
-        let document = Document::parse(preset).unwrap();
-        let options = document.table(&document.root).options(&[]).unwrap();
+        let options = Options::read(Reader::new(&Table::parse(preset).unwrap())).unwrap();
         let settings = Settings::resolve(&options).unwrap();
         let expected = "fps=30000/1001 max_fps=15/1 start=3/2s end=90f crop=1,2,30,40 width=64 \
             height=48 stream=1 source_alpha=premultiplied source_matrix=bt601 source_range=full \

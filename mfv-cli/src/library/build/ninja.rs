@@ -11,7 +11,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Cache, Plan, claims::places_of, save_index};
 use crate::{
-    files::{files_of, folder_of, is_pattern},
+    files::{
+        names::folder_of,
+        sequence::{files_of, is_pattern},
+    },
     library::receipt,
     pipeline::publish::{Guard, Kind, caseless, resolve},
 };
@@ -66,7 +69,7 @@ fn text_of(plan: &Plan, cache: Option<&Cache>, file: &Path) -> Result<String> {
     );
     let settings = nodes(plan.presets.iter().chain([&plan.manifest.path, &program]))?;
     let (mut listed, mut read, mut targets) =
-        (nodes(plan.catalog.folders())?, settings.clone(), BTreeSet::new());
+        (nodes(&plan.catalog.folders)?, settings.clone(), BTreeSet::new());
     for task in &plan.tasks {
         let source = if is_pattern(&task.source) { folder_of(&task.source) } else { &task.source };
         let frames = files_of(&task.source).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! What a manifest means: each clip's source, settings and outputs.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, hash_map::Entry},
     path::{Path, PathBuf},
     str::FromStr,
     sync::Arc,
@@ -13,17 +13,18 @@ use super::digest::digest_of;
 use crate::{
     library::{
         catalog::{Catalog, EmptyGlob, Listing},
-        manifest::{Manifest, OWN_KEYS},
+        heading::Heading,
+        manifest::{Manifest, Top},
         paths::{downward, way_between},
     },
     pipeline::publish::caseless,
     settings::{
-        Table,
+        Reader, Table,
         convert::{Options, Settings, preset_files, preset_from},
     },
 };
 
-/// The keys of a clip that presets do not have.
+/// The keys of a [`Heading`], which are easily put above it by mistake.
 const CLIP_KEYS: [&str; 4] = ["source", "exclude", "output", "audio"];
 
 pub struct Plan {
@@ -54,9 +55,6 @@ pub(super) struct HashedSettings {
     pub(super) digest: blake3::Hash,
 }
 
-/// A table's options as they were written.
-type Spelling<'a> = Vec<(&'a str, &'a Option<Vec<String>>)>;
-
 impl Plan {
     pub fn read(path: &Path) -> Result<Self> {
         let (path, text) = Manifest::read_text(path)?;
@@ -71,29 +69,33 @@ impl Plan {
         let mut presets = BTreeSet::new();
         let mut tasks = Vec::new();
         if let Some(stray) = CLIP_KEYS.iter().find_map(|key| manifest.top.get(key)) {
-            bail!("line {}: `{}` belongs under a [[clip]] heading", stray.line, stray.name);
+            bail!("line {}: `{}` belongs under a [[clip]] heading", stray.line, stray.key);
         }
-        let defaults = options_of(&manifest.top, &OWN_KEYS, &manifest.folder, &mut presets)?;
-        // Thousands of clips share a few sets of options, and each set takes a while to read.
-        let mut recipes: HashMap<Spelling, Arc<HashedSettings>> = HashMap::new();
-        for (heading, (line, table)) in manifest.clips.iter().enumerate() {
+        let top = Reader::new(&manifest.top);
+        top.take::<Top>()?;
+        let defaults = options_of(top, &manifest.folder)?;
+        presets.extend(presets_of(&defaults, &manifest.top)?);
+        // Thousands of clips share a few sets of options, and each set has presets to read.
+        let mut resolved: HashMap<Options, Arc<HashedSettings>> = HashMap::new();
+        for (index, table) in manifest.clips.iter().enumerate() {
             if let Some(stray) = table.get("out_dir") {
                 bail!("line {}: `out_dir` belongs above the first [[clip]]", stray.line);
             }
-            let options = table.0.iter().filter(|entry| !CLIP_KEYS.contains(&&*entry.name));
-            let spelling = Vec::from_iter(options.map(|entry| (&*entry.name, &entry.texts)));
-            if !recipes.contains_key(&spelling) {
-                let mut own = options_of(table, &CLIP_KEYS, &manifest.folder, &mut presets)?;
-                own.preset = own.preset.or_else(|| defaults.preset.clone());
-                let settings = Settings::resolve(&own.over(defaults.clone()))
-                    .with_context(|| format!("line {line}"))?;
-                let digest = digest_of(&settings);
-                recipes.insert(spelling.clone(), Arc::new(HashedSettings { settings, digest }));
-            }
-            let focus = sources.get(heading).map(PathBuf::as_path);
-            for Listing { source, outputs, line, .. } in catalog.add(*line, table, focus)? {
-                let hashed = recipes[&spelling].clone();
-                tasks.push(Task { source, outputs, hashed, heading, line });
+            let reader = Reader::new(table);
+            let heading: Heading = reader.take()?;
+            let hashed = match resolved.entry(options_of(reader, &manifest.folder)?) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    presets.extend(presets_of(new.key(), table)?);
+                    let hashed = resolve(new.key().clone(), &defaults)
+                        .with_context(|| format!("line {}", table.line))?;
+                    new.insert(Arc::new(hashed))
+                }
+            };
+            let focus = sources.get(index).map(PathBuf::as_path);
+            for (source, Listing { outputs, .. }) in catalog.add(heading, table, focus)? {
+                let line = table.line_of("source");
+                tasks.push(Task { source, outputs, hashed: hashed.clone(), heading: index, line });
             }
         }
         ensure!(!manifest.clips.is_empty(), "there are no clips. Add a [[clip]] with a `source`");
@@ -185,19 +187,21 @@ pub(super) fn hash_of_text(text: &str) -> blake3::Hash {
     hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(text.as_bytes()).finalize()
 }
 
-/// Adds the files of any preset to `presets`.
-fn options_of(
-    table: &Table,
-    others: &[&str],
-    folder: &Path,
-    presets: &mut BTreeSet<PathBuf>,
-) -> Result<Options> {
-    let mut options: Options = table.options(others)?;
-    if let Some(entry) = table.get("preset") {
-        options.preset = options.preset.map(|name| preset_from(folder, &name));
-        presets.extend(preset_files(&options).with_context(|| format!("line {}", entry.line))?);
-    }
+/// The rest of a table, with its preset's path starting from `folder`.
+fn options_of(reader: Reader, folder: &Path) -> Result<Options> {
+    let mut options = Options::read(reader)?;
+    options.preset = options.preset.map(|name| preset_from(folder, &name));
     Ok(options)
+}
+
+fn presets_of(options: &Options, table: &Table) -> Result<Vec<PathBuf>> {
+    preset_files(options).with_context(|| format!("line {}", table.line_of("preset")))
+}
+
+fn resolve(mut own: Options, defaults: &Options) -> Result<HashedSettings> {
+    own.preset = own.preset.or_else(|| defaults.preset.clone());
+    let settings = Settings::resolve(&own.over(defaults.clone()))?;
+    Ok(HashedSettings { digest: digest_of(&settings), settings })
 }
 
 /// Every `count`th clip, from the `number`th.

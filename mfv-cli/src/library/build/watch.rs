@@ -11,7 +11,7 @@ use blake3::{Hash, Hasher};
 use rayon::prelude::*;
 
 use super::{Plan, Task, hashes::stamp_of};
-use crate::files::files_of;
+use crate::files::sequence::files_of;
 
 pub struct Watcher {
     settle: Duration,

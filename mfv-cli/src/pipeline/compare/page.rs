@@ -12,7 +12,7 @@ use mfv_format::{AlphaMode, Asset, FrameIndex, Metadata, Region};
 use serde_json::{Value, json};
 
 use super::Comparison;
-use crate::{files::cannot_write, pipeline::publish::Kind};
+use crate::{files::failure::cannot_write, pipeline::publish::Kind};
 
 const PAGE: &str = include_str!("../../../page/page.html");
 const SCRIPT: &str = include_str!("../../../page/page.js");

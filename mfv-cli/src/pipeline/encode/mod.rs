@@ -14,7 +14,7 @@ pub use x264::key_frame_interval;
 
 use crate::{
     ffmpeg::Encoder,
-    files::cannot_write_temporary,
+    files::failure::cannot_write_temporary,
     pipeline::{
         normalize::Frames,
         pack::{COLOR, Packer},

@@ -13,10 +13,10 @@ use crate::{
 pub(super) struct Deinterlacer<'a> {
     pictures: Pictures<'a>,
     previous: Option<Rgba16Image>,
-    ahead: Option<Result<Prepared>>,
+    ahead: Option<Result<Pulled>>,
 }
 
-enum Prepared {
+enum Pulled {
     Progressive(Picture),
     Interlaced { image: Rgba16Image, first_field: usize },
 }
@@ -26,12 +26,12 @@ impl<'a> Deinterlacer<'a> {
         Self { pictures, previous: None, ahead: None }
     }
 
-    fn pull(&mut self) -> Option<Result<Prepared>> {
+    fn pull(&mut self) -> Option<Result<Pulled>> {
         Some(self.pictures.next()?.map(|picture| match picture.first_field() {
             Some(field) if picture.size().height > 1 => {
-                Prepared::Interlaced { image: picture.into_rgba16(), first_field: field as usize }
+                Pulled::Interlaced { image: picture.into_rgba16(), first_field: field as usize }
             }
-            _ => Prepared::Progressive(picture),
+            _ => Pulled::Progressive(picture),
         }))
     }
 }
@@ -42,13 +42,13 @@ impl Iterator for Deinterlacer<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let previous = self.previous.take();
         let (image, first_field) = match self.ahead.take().or_else(|| self.pull())? {
-            Ok(Prepared::Interlaced { image, first_field }) => (image, first_field),
-            Ok(Prepared::Progressive(picture)) => return Some(Ok(picture)),
+            Ok(Pulled::Interlaced { image, first_field }) => (image, first_field),
+            Ok(Pulled::Progressive(picture)) => return Some(Ok(picture)),
             Err(error) => return Some(Err(error)),
         };
         self.ahead = self.pull();
         let next = match &self.ahead {
-            Some(Ok(Prepared::Interlaced { image, .. })) => Some(image),
+            Some(Ok(Pulled::Interlaced { image, .. })) => Some(image),
             _ => None,
         };
         let [previous, next] = [previous.as_ref(), next]

@@ -13,7 +13,7 @@ use crate::{
     media::{Alpha, Fraction, Picture, Rgba16Image, check_size, upright_size},
     pipeline::source::Facts,
     report::Notices,
-    settings::convert::{CanvasSize, ClipOptions},
+    settings::convert::{CanvasSize, ClipOptions, Crop},
 };
 
 pub(super) struct Geometry {
@@ -44,7 +44,7 @@ impl Geometry {
                 .note(format!("the picture is {} to stand upright", describe(facts.orientation)));
         }
         let upright_size = upright_size(square, facts.orientation);
-        let crop = options.crop.unwrap_or(upright_size.into());
+        let crop = options.crop.map_or(upright_size.into(), |Crop(rect)| rect);
         ensure!(
             crop.fits_in(upright_size),
             "--crop ({crop}) leaves the picture, which is {upright_size}"

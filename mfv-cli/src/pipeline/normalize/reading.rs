@@ -1,19 +1,16 @@
 //! How a source was read to make an asset. The asset records it, so that `compare` can do the same.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, str::FromStr};
 
-use clap::ValueEnum;
 use mfv_format::{Rect, Size};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    media::{Fraction, as_f64},
+    media::as_f64,
     pipeline::source::{Facts, Source},
     report::name_of,
     settings::{
-        convert::{
-            CanvasSize, ClipOptions, SourceOptions, parse_crop, parse_fps, parse_moment, parse_size,
-        },
+        convert::{CanvasSize, ClipOptions, Crop, Fps, SourceOptions},
         numbers::Moment,
     },
 };
@@ -42,7 +39,7 @@ impl Reading {
             source_transfer,
             source_primaries,
         } = source;
-        let rate = |rate: Fraction| format!("{}/{}", rate.numer(), rate.denom());
+        let rate = |Fps(rate)| format!("{}/{}", rate.numer(), rate.denom());
         let moment = |moment| match moment {
             Moment::Frame(frame) => format!("{frame}f"),
             Moment::Seconds(time) => format!("{}s", as_f64(time)),
@@ -53,7 +50,10 @@ impl Reading {
             ("max_fps", max_fps.map(rate)),
             ("start", start.map(moment)),
             ("end", end.map(moment)),
-            ("crop", crop.map(|Rect { x, y, width, height }| format!("{x},{y},{width},{height}"))),
+            (
+                "crop",
+                crop.map(|Crop(Rect { x, y, width, height })| format!("{x},{y},{width},{height}")),
+            ),
             ("size", size.map(|CanvasSize { width, height }| side(width) + "x" + &side(height))),
             ("source_alpha", source_alpha.map(name_of)),
             ("source_matrix", source_matrix.map(name_of)),
@@ -80,26 +80,25 @@ impl Reading {
     }
 
     pub fn options(&self) -> ClipOptions {
-        let text = |key: &str| self.texts.get(key);
         ClipOptions {
-            fps: text("fps").and_then(|text| parse_fps(text).ok()),
-            max_fps: text("max_fps").and_then(|text| parse_fps(text).ok()),
-            start: text("start").and_then(|text| parse_moment(text).ok()),
-            end: text("end").and_then(|text| parse_moment(text).ok()),
-            crop: text("crop").and_then(|text| parse_crop(text).ok()),
-            size: text("size").and_then(|text| parse_size(text).ok()),
+            fps: self.value("fps"),
+            max_fps: self.value("max_fps"),
+            start: self.value("start"),
+            end: self.value("end"),
+            crop: self.value("crop"),
+            size: self.value("size"),
             source: SourceOptions {
                 stream: self.stream,
-                source_alpha: self.choice("source_alpha"),
-                source_matrix: self.choice("source_matrix"),
-                source_range: self.choice("source_range"),
-                source_transfer: self.choice("source_transfer"),
-                source_primaries: self.choice("source_primaries"),
+                source_alpha: self.value("source_alpha"),
+                source_matrix: self.value("source_matrix"),
+                source_range: self.value("source_range"),
+                source_transfer: self.value("source_transfer"),
+                source_primaries: self.value("source_primaries"),
             },
         }
     }
 
-    fn choice<T: ValueEnum>(&self, key: &str) -> Option<T> {
-        T::from_str(self.texts.get(key)?, true).ok()
+    fn value<T: FromStr>(&self, key: &str) -> Option<T> {
+        self.texts.get(key)?.parse().ok()
     }
 }

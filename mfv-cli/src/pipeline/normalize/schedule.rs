@@ -14,7 +14,7 @@ use crate::{
     pipeline::source::{Facts, Timing, common_rates},
     report::Notices,
     settings::{
-        convert::{ClipOptions, MarkerAt},
+        convert::{ClipOptions, Fps, MarkerAt},
         numbers::Moment,
     },
 };
@@ -85,12 +85,14 @@ impl Clock<'_> {
 impl Schedule {
     pub fn new(facts: &Facts, options: &ClipOptions, notices: &mut Notices) -> Result<Self> {
         let timing = &facts.timing;
-        let own_rate = match (timing, options.fps) {
+        let fps = options.fps.map(|Fps(rate)| rate);
+        let max_fps = options.max_fps.map(|Fps(rate)| rate);
+        let own_rate = match (timing, fps) {
             (Timing::Constant { rate, .. }, _) => *rate,
             (_, Some(rate)) => rate,
             _ => Ratio::from(IMAGE_RATE),
         };
-        if matches!(timing, Timing::Untimed { frames: 2.. }) && options.fps.is_none() {
+        if matches!(timing, Timing::Untimed { frames: 2.. }) && fps.is_none() {
             notices.note(format!(
                 "the source has no frame rate; using {own_rate} frames a second (--fps)"
             ));
@@ -105,8 +107,8 @@ impl Schedule {
         let is_variable = matches!(timing, Timing::Variable { .. });
         let natural = if is_variable { rate_for(&edges) } else { own_rate };
         // For images, `--fps` is the source's rate. For anything else it is the last word.
-        let asked = options.fps.filter(|_| !matches!(timing, Timing::Untimed { .. }));
-        let divisor = match (asked, options.max_fps) {
+        let asked = fps.filter(|_| !matches!(timing, Timing::Untimed { .. }));
+        let divisor = match (asked, max_fps) {
             (None, Some(most)) => (natural / most).ceil().to_integer(),
             _ => 1,
         };

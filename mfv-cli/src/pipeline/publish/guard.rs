@@ -11,7 +11,11 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Kind, Staged, place::Identity, resolve};
-use crate::files::{cannot_write, files_of, folder_of, is_frame_name, is_pattern};
+use crate::files::{
+    failure::cannot_write,
+    names::folder_of,
+    sequence::{files_of, is_frame_name, is_pattern},
+};
 
 pub struct Guard {
     inputs: HashSet<Identity>,

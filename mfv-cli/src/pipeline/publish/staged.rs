@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use tempfile::TempPath;
 
 use super::{is_same_file, resolve, scratch};
-use crate::files::{cannot_write, folder_of};
+use crate::files::{failure::cannot_write, names::folder_of};
 
 /// A file beside its target that takes the target's place only on [`Self::publish`]. On Linux it
 /// has no name until then, so even a kill leaves nothing behind.

@@ -13,7 +13,7 @@ use num_rational::Ratio;
 use super::{Kind, Staged};
 use crate::{
     ffmpeg::{AudioDecoder, Demuxer},
-    files::cannot_write,
+    files::failure::cannot_write,
     media::{Fraction, as_fraction},
     pipeline::normalize::Clip,
     report::Progress,

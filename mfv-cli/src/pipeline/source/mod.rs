@@ -12,6 +12,7 @@ mod timing;
 mod video;
 
 use std::{
+    ffi::OsStr,
     fs::File,
     ops::Range as Span,
     path::{Path, PathBuf},
@@ -29,7 +30,7 @@ pub use timing::{Timing, common_rates};
 
 use self::profile::Profiles;
 use crate::{
-    files::{find_frames, has_neighbour, is_lfs_pointer},
+    files::{is_lfs_pointer, sequence::find_frames},
     media::{Alpha, Damage, Fraction, Picture, check_size},
     report::Notices,
     settings::convert::{SourceAlpha, SourceOptions},
@@ -223,6 +224,19 @@ fn open_file(
         notices.note("this is one frame of a numbered sequence. Its folder or a pattern such as fx_%04d.png takes them all");
     }
     Ok(opened)
+}
+
+/// Whether a file with the next or the previous number lies beside this one.
+fn has_neighbour(path: &Path) -> bool {
+    let Some(name) = path.file_name().and_then(OsStr::to_str) else { return false };
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let end = stem.trim_end_matches(|letter: char| !letter.is_ascii_digit()).len();
+    let start = stem[..end].trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
+    let Ok(own) = name[start..end].parse::<i128>() else { return false };
+    let (before, width, after) = (&name[..start], end - start, &name[end..]);
+    let exists =
+        |other: i128| path.with_file_name(format!("{before}{other:0width$}{after}")).exists();
+    exists(own.saturating_add(1)) || exists(own - 1)
 }
 
 fn check_is_no_archive(file: &File) -> Result<()> {

@@ -1,5 +1,6 @@
 //! What the user asked for: options laid over a preset.
 
+mod limits;
 mod options;
 mod preset;
 mod values;
@@ -9,16 +10,14 @@ use mfv_format::Profile;
 
 pub use options::{ClipOptions, Effort, Options, Packing, SourceAlpha, SourceOptions, Store};
 pub use preset::{preset_files, preset_from};
-pub use values::{
-    CanvasSize, MarkerAt, parse_crf, parse_crop, parse_fps, parse_moment, parse_size,
-};
+pub use values::{CanvasSize, Crf, Crop, Fps, MarkerAt};
 
-use self::values::Scale;
+use self::values::{BFrames, Scale, ScaleOrAuto};
 use super::{
     numbers::Moment,
     target::{DecoderLimits, Target},
 };
-use crate::report::name_of;
+use crate::{media::as_f64, report::name_of};
 
 /// How the number of bytes is decided.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +81,7 @@ impl Settings {
         let profile = Profile::from(all.profile.context(unset)?).min(limits.profile);
         let has_b_frames = profile > Profile::Baseline;
         ensure!(
-            has_b_frames || options.b_frames.is_none_or(|count| count == 0),
+            has_b_frames || options.b_frames.is_none_or(|BFrames(count)| count == 0),
             "the baseline profile has no B-frames. Use --profile main"
         );
         Ok(Self {
@@ -91,16 +90,16 @@ impl Settings {
             packing: all.packing.context(unset)?,
             store: all.store.context(unset)?,
             alpha_scale: match all.alpha_scale.context(unset)? {
-                Scale::Auto => None,
-                Scale::Fixed(scale) => Some(scale),
+                ScaleOrAuto::Auto => None,
+                ScaleOrAuto::Fixed(Scale(scale)) => Some(as_f64(scale)),
             },
-            rgb_scale: all.rgb_scale.unwrap_or(1.0),
+            rgb_scale: all.rgb_scale.map_or(1.0, |Scale(scale)| as_f64(scale)),
             trims: all.no_trim != Some(true),
-            gop: all.gop.context(unset)?,
+            gop: all.gop.context(unset)?.0,
             profile,
-            b_frames: if has_b_frames { all.b_frames.context(unset)? } else { 0 },
+            b_frames: if has_b_frames { all.b_frames.context(unset)?.0 } else { 0 },
             effort: all.effort.context(unset)?,
-            threads: all.threads.context(unset)?,
+            threads: all.threads.context(unset)?.0,
             markers: all.marker,
             target: all.target,
             fits: all.fit == Some(true),

@@ -1,23 +1,31 @@
-//! The options of `convert`. This one definition serves the command line and presets.
+//! The options of `convert`. This one definition serves the command line, presets and
+//! manifests.
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum, value_parser};
-use mfv_format::{Profile, Rect};
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use mfv_format::Profile;
+use serde::Deserialize;
 
 use super::{
     Rate,
-    values::{self, CanvasSize, MarkerAt, Scale},
+    values::{
+        BFrames, Bitrate, CanvasSize, Crf, Crop, Fps, MarkerAt, Quality, Scale, ScaleOrAuto,
+        Threads, markers,
+    },
 };
 use crate::{
-    media::{Alpha, Fraction, Matrix, Primaries, Range, Transfer},
+    media::{Alpha, Matrix, Primaries, Range, Transfer, as_f64},
     settings::{
-        numbers::{Moment, parse_bytes, parse_gop},
+        Reader,
+        numbers::{Bytes, Gop, Moment},
         target::Target,
+        value::{parse_choice, read_by},
     },
 };
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Deserialize, Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[command(next_help_heading = "Reading the source")]
 pub struct SourceOptions {
     /// The video stream, by the number that `mfv probe` shows [default: the first real one]
@@ -41,50 +49,52 @@ pub struct SourceOptions {
 }
 
 // What makes a source into a clip. `compare` takes these too.
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Deserialize, Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[command(next_help_heading = "Time and canvas")]
 pub struct ClipOptions {
     /// Frames a second; 29.97 means 30000/1001 [default: the source's; 30 for images]
-    #[arg(long, value_name = "N[/D]", value_parser = values::parse_fps)]
-    pub fps: Option<Fraction>,
+    #[arg(long, value_name = "N[/D]")]
+    pub fps: Option<Fps>,
     /// Divide a faster source's rate until it is at most this
-    #[arg(long, value_name = "N[/D]", value_parser = values::parse_fps)]
-    pub max_fps: Option<Fraction>,
+    #[arg(long, value_name = "N[/D]")]
+    pub max_fps: Option<Fps>,
     /// Start here in the source: seconds (1.5, 00:01.5) or a frame from 0 (45f)
-    #[arg(long, value_name = "T", value_parser = values::parse_moment)]
+    #[arg(long, value_name = "T")]
     pub start: Option<Moment>,
     /// Stop before this
-    #[arg(long, value_name = "T", value_parser = values::parse_moment)]
+    #[arg(long, value_name = "T")]
     pub end: Option<Moment>,
     /// Keep this part of the upright picture
-    #[arg(long, value_name = "X,Y,W,H", value_parser = values::parse_crop)]
-    pub crop: Option<Rect>,
+    #[arg(long, value_name = "X,Y,W,H")]
+    pub crop: Option<Crop>,
     /// Fit the picture inside this canvas, centred; Wx or xH keeps the aspect
-    #[arg(long, value_name = "WxH", value_parser = values::parse_size)]
+    #[arg(long, value_name = "WxH")]
     pub size: Option<CanvasSize>,
     #[command(flatten)]
+    #[serde(rename = "..")]
     pub source: SourceOptions,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Deserialize, Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
     /// default, classic, small, scrub, mobile, low-end, or a TOML file. Options override it
     #[arg(long, value_name = "NAME|FILE")]
     pub preset: Option<PathBuf>,
 
     /// Name a frame (loop=45) or a time (hit=0.5s), and put a key frame on it; may be repeated
-    #[arg(long, value_name = "NAME=FRAME", value_parser = values::parse_marker, help_heading = "Time and canvas")]
+    #[arg(long, value_name = "NAME=FRAME", help_heading = "Time and canvas")]
+    #[serde(default, deserialize_with = "markers")]
     pub marker: Vec<MarkerAt>,
 
     /// What the asset stores; `keep` is what the source means
     #[arg(long, value_name = "MODE", ignore_case = true, help_heading = "Packing")]
     pub store: Option<Store>,
     /// Resolution of the mask, up to 1
-    #[arg(long, value_name = "S|auto", value_parser = values::parse_scale_or_auto, help_heading = "Packing")]
-    pub alpha_scale: Option<Scale>,
+    #[arg(long, value_name = "S|auto", help_heading = "Packing")]
+    pub alpha_scale: Option<ScaleOrAuto>,
     /// Resolution of the colour, up to 1
-    #[arg(long, value_name = "S", value_parser = values::parse_scale, help_heading = "Packing")]
-    pub rgb_scale: Option<f64>,
+    #[arg(long, value_name = "S", help_heading = "Packing")]
+    pub rgb_scale: Option<Scale>,
     /// Keep borders that are always clear
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, help_heading = "Packing")]
     pub no_trim: Option<bool>,
@@ -99,38 +109,39 @@ pub struct Options {
     pub fit: Option<bool>,
 
     /// Constant quality from 1 (best) to 51 [default: 23]
-    #[arg(long, value_name = "N", value_parser = values::parse_crf, group = "rate", help_heading = "Encoding")]
-    pub crf: Option<f32>,
+    #[arg(long, value_name = "N", group = "rate", help_heading = "Encoding")]
+    pub crf: Option<Crf>,
     /// Average bits a second, such as 2M or 800k
-    #[arg(long, value_name = "R", value_parser = values::parse_bitrate, group = "rate", help_heading = "Encoding")]
-    pub bitrate: Option<u64>,
+    #[arg(long, value_name = "R", group = "rate", help_heading = "Encoding")]
+    pub bitrate: Option<Bitrate>,
     /// The smallest file whose composite PSNR (see `mfv compare`) is at least this: 30 is fair, 35 good
-    #[arg(long, value_name = "DB", value_parser = values::parse_quality, group = "rate", help_heading = "Encoding")]
-    pub quality: Option<f64>,
+    #[arg(long, value_name = "DB", group = "rate", help_heading = "Encoding")]
+    pub quality: Option<Quality>,
     /// The best file of at most this size, such as 500k or 2MiB
-    #[arg(long, value_name = "N", value_parser = parse_bytes, group = "rate", help_heading = "Encoding")]
-    pub max_bytes: Option<u64>,
+    #[arg(long, value_name = "N", group = "rate", help_heading = "Encoding")]
+    pub max_bytes: Option<Bytes>,
     /// Key-frame interval in frames (30) or seconds (2s) [default: 1s]
-    #[arg(long, value_name = "N", value_parser = parse_gop, help_heading = "Encoding")]
-    pub gop: Option<Moment>,
+    #[arg(long, value_name = "N", help_heading = "Encoding")]
+    pub gop: Option<Gop>,
     /// H.264 profile
     #[arg(long, value_name = "NAME", ignore_case = true, help_heading = "Encoding")]
     pub profile: Option<ProfileName>,
     /// The most B-frames in a row: fewer bytes, more decoder delay
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=16), help_heading = "Encoding")]
-    pub b_frames: Option<u8>,
+    #[arg(long, value_name = "N", help_heading = "Encoding")]
+    pub b_frames: Option<BFrames>,
     /// How long the encoder looks for savings
     #[arg(long, value_name = "NAME", ignore_case = true, help_heading = "Encoding")]
     pub effort: Option<Effort>,
     /// Encoder threads. The bytes depend on this, never on the machine [default: 3]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=64), help_heading = "Encoding")]
-    pub threads: Option<u8>,
+    #[arg(long, value_name = "N", help_heading = "Encoding")]
+    pub threads: Option<Threads>,
 
     #[command(flatten)]
+    #[serde(rename = "..")]
     pub clip: ClipOptions,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
 pub enum SourceAlpha {
     Straight,
     Premultiplied,
@@ -148,7 +159,7 @@ impl From<SourceAlpha> for Alpha {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Store {
     Keep,
     Straight,
@@ -156,13 +167,13 @@ pub enum Store {
     Auto,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Packing {
     Tuned,
     Plain,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
 pub enum ProfileName {
     Baseline,
     Main,
@@ -180,7 +191,7 @@ impl From<ProfileName> for Profile {
 }
 
 /// Named as x264's presets are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ValueEnum)]
 pub enum Effort {
     Veryfast,
     Fast,
@@ -190,6 +201,12 @@ pub enum Effort {
     Veryslow,
 }
 
+read_by!(SourceAlpha, parse_choice);
+read_by!(Store, parse_choice);
+read_by!(Packing, parse_choice);
+read_by!(ProfileName, parse_choice);
+read_by!(Effort, parse_choice);
+
 macro_rules! fill_from {
     ($own:expr, $base:expr, [$($field:ident),*]) => {
         $($own.$field = $own.$field.or($base.$field);)*
@@ -197,9 +214,20 @@ macro_rules! fill_from {
 }
 
 impl Options {
+    /// Reads what is left of a table, all of which must be options.
+    pub fn read(reader: Reader) -> Result<Self> {
+        let options = reader.take()?;
+        reader.one_of(&["crf", "bitrate", "quality", "max_bytes"])?;
+        reader.finish()?;
+        Ok(options)
+    }
+
     pub(super) fn rate(&self) -> Option<Rate> {
-        let goal = self.quality.map(Rate::Quality).or(self.max_bytes.map(Rate::MaxBytes));
-        self.crf.map(Rate::Crf).or(self.bitrate.map(Rate::BitsPerSecond)).or(goal)
+        let crf = self.crf.map(|Crf(crf)| Rate::Crf(as_f64(crf) as f32));
+        let bitrate = self.bitrate.map(|Bitrate(bits)| Rate::BitsPerSecond(bits));
+        let quality = self.quality.map(|Quality(score)| Rate::Quality(as_f64(score)));
+        let max_bytes = self.max_bytes.map(|Bytes(bytes)| Rate::MaxBytes(bytes));
+        crf.or(bitrate).or(quality).or(max_bytes)
     }
 
     /// These options, with `base` wherever they are silent.

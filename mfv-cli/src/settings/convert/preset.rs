@@ -1,11 +1,11 @@
-//! Presets: TOML files whose keys are the options of `convert`, read by the same parsers.
+//! Presets: TOML files whose keys are the options of `convert`.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::Options;
-use crate::settings::{Document, path_of, read_text, suggestion};
+use crate::settings::{Reader, Table, path_of, read_text, suggestion};
 
 const BUILT_IN: [(&str, &str); 6] = [
     ("default", include_str!("../../../presets/default.toml")),
@@ -74,6 +74,5 @@ fn read(path: &Path) -> Result<Options> {
 }
 
 fn parse(text: &str) -> Result<Options> {
-    let document = Document::parse(text)?;
-    document.table(&document.root).options(&[])
+    Options::read(Reader::new(&Table::parse(text)?))
 }

@@ -1,38 +1,111 @@
 //! The values of `convert`'s options. What is ambiguous is refused, never guessed.
 
+use std::{collections::BTreeMap, ops::RangeInclusive};
+
 use mfv_format::{
     Rect,
     limits::{MAX_FRAME_RATE, MAX_SIDE},
 };
 use num_rational::Ratio;
+use serde::{Deserialize, Deserializer};
 
 use crate::{
-    media::{Fraction, as_f64},
-    settings::numbers::{Moment, Parsed, decimal, quantity, tidy, whole},
+    media::{Fraction, Matrix, Primaries, Range, Transfer, as_f64},
+    settings::{
+        numbers::{Moment, decimal, quantity, tidy, whole},
+        value::{Parsed, Texts, parse_choice, parsed, read_by},
+    },
 };
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fps(pub Fraction);
+read_by!(Fps, parse_fps);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Crop(pub Rect);
+read_by!(Crop, parse_crop, or a list joined by ",");
+
 /// At least one side is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CanvasSize {
     pub width: Option<u32>,
     pub height: Option<u32>,
 }
+read_by!(CanvasSize, parse_size, or a list joined by "x");
 
 /// A marker as it was asked for. Which frame it names depends on the clip.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MarkerAt {
     pub name: String,
     /// From the start of the asset. Frames are counted before `--max-fps` divides the rate.
     pub at: Moment,
 }
+read_by!(MarkerAt, parse_marker);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scale {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scale(pub Fraction);
+read_by!(Scale, parse_scale);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScaleOrAuto {
     Auto,
-    Fixed(f64),
+    Fixed(Scale),
+}
+read_by!(ScaleOrAuto, parse_scale_or_auto);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Crf(pub Fraction);
+read_by!(Crf, parse_crf);
+
+/// In bits a second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bitrate(pub u64);
+read_by!(Bitrate, parse_bitrate);
+
+/// In decibels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Quality(pub Fraction);
+read_by!(Quality, parse_quality);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BFrames(pub u8);
+read_by!(BFrames, |text| count(text, 0..=16).map(BFrames));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Threads(pub u8);
+read_by!(Threads, |text| count(text, 1..=64).map(Threads));
+
+read_by!(Moment, parse_moment);
+read_by!(Matrix, parse_choice);
+read_by!(Primaries, parse_choice);
+read_by!(Range, parse_choice);
+read_by!(Transfer, parse_choice);
+
+/// In TOML: `"loop=45"`, a list of those, or `{ loop = 45 }`.
+pub fn markers<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<MarkerAt>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(
+        untagged,
+        expecting = "expected a table such as { loop = 45 }, or a list such as [\"loop=45\"]"
+    )]
+    enum Markers {
+        Texts(Texts),
+        Table(BTreeMap<String, String>),
+    }
+    match Markers::deserialize(deserializer)? {
+        Markers::Texts(texts) => texts.into_vec().iter().map(|text| parsed(text)).collect(),
+        Markers::Table(places) => {
+            places.iter().map(|(name, place)| parsed(&format!("{name}={place}"))).collect()
+        }
+    }
 }
 
-pub fn parse_fps(text: &str) -> Parsed<Fraction> {
+fn count(text: &str, range: RangeInclusive<u8>) -> Parsed<u8> {
+    let count = text.parse().ok().filter(|count| range.contains(count));
+    count.ok_or(format!("expected a whole number from {} to {}", range.start(), range.end()))
+}
+
+fn parse_fps(text: &str) -> Parsed<Fps> {
     let text = tidy(text);
     let text = text.trim_end_matches("fps");
     let rate = match text.split_once('/') {
@@ -48,12 +121,12 @@ pub fn parse_fps(text: &str) -> Parsed<Fraction> {
         }),
     };
     let range = Ratio::new(1, 1000)..=Ratio::from(i128::from(MAX_FRAME_RATE));
-    rate.filter(|rate| range.contains(rate)).ok_or(format!(
+    rate.filter(|rate| range.contains(rate)).map(Fps).ok_or(format!(
         "expected a rate from 0.001 to {MAX_FRAME_RATE}, such as 25, 29.97 or 30000/1001"
     ))
 }
 
-pub fn parse_moment(text: &str) -> Parsed<Moment> {
+fn parse_moment(text: &str) -> Parsed<Moment> {
     let text = tidy(text);
     let moment = match text.strip_suffix('f') {
         Some(frame) => whole(frame).map(Moment::Frame),
@@ -73,7 +146,7 @@ fn clock_time(text: &str) -> Option<Fraction> {
     Some(seconds + i128::from(hours) * 3600 + i128::from(minutes) * 60)
 }
 
-pub fn parse_size(text: &str) -> Parsed<CanvasSize> {
+fn parse_size(text: &str) -> Parsed<CanvasSize> {
     let side = |text: &str| match text {
         "" => Some(None),
         _ => whole(text).filter(|side| (1..=MAX_SIDE).contains(side)).map(Some),
@@ -85,16 +158,16 @@ pub fn parse_size(text: &str) -> Parsed<CanvasSize> {
         .ok_or(format!("expected 1920x1080, 1920x or x1080, with sides from 1 to {MAX_SIDE}"))
 }
 
-pub fn parse_crop(text: &str) -> Parsed<Rect> {
+fn parse_crop(text: &str) -> Parsed<Crop> {
     match tidy(text).split([',', ';']).map(whole).collect::<Option<Vec<_>>>().as_deref() {
         Some(&[x, y, width @ 1..=u32::MAX, height @ 1..=u32::MAX]) => {
-            Ok(Rect::new(x, y, width, height))
+            Ok(Crop(Rect::new(x, y, width, height)))
         }
         _ => Err("expected X,Y,W,H in whole pixels, such as 0,0,640,360".into()),
     }
 }
 
-pub fn parse_marker(text: &str) -> Parsed<MarkerAt> {
+fn parse_marker(text: &str) -> Parsed<MarkerAt> {
     let expected = "expected NAME=FRAME or NAME=SECONDS, such as loop=45 or hit=0.5s";
     let (name, place) = text.rsplit_once('=').ok_or(expected)?;
     let (name, place) = (name.trim(), tidy(place));
@@ -109,41 +182,44 @@ pub fn parse_marker(text: &str) -> Parsed<MarkerAt> {
     }
 }
 
-pub fn parse_scale(text: &str) -> Parsed<f64> {
+fn parse_scale(text: &str) -> Parsed<Scale> {
     let text = tidy(text);
     let scale = match (text.strip_suffix('%'), text.split_once('/')) {
-        (Some(percent), _) => decimal(percent).map(|percent| as_f64(percent / 100)),
-        (_, Some((part, all))) => {
-            whole(part).zip(whole(all)).map(|(part, all)| f64::from(part) / f64::from(all))
-        }
-        _ => decimal(&text).map(as_f64),
+        (Some(percent), _) => decimal(percent).map(|percent| percent / 100),
+        (_, Some((part, all))) => (whole(part).zip(whole(all)))
+            .filter(|&(_, all)| all > 0)
+            .map(|(part, all)| Ratio::new(part.into(), all.into())),
+        _ => decimal(&text),
     };
     scale
-        .filter(|scale| (0.01..=1.0).contains(scale))
+        .filter(|&scale| (0.01..=1.0).contains(&as_f64(scale)))
+        .map(Scale)
         .ok_or("expected a scale from 0.01 to 1, such as 0.5".into())
 }
 
-pub fn parse_scale_or_auto(text: &str) -> Parsed<Scale> {
+fn parse_scale_or_auto(text: &str) -> Parsed<ScaleOrAuto> {
     match tidy(text).as_str() {
-        "auto" => Ok(Scale::Auto),
-        _ => parse_scale(text).map(Scale::Fixed).map_err(|expected| expected + ", or auto"),
+        "auto" => Ok(ScaleOrAuto::Auto),
+        _ => parse_scale(text).map(ScaleOrAuto::Fixed).map_err(|expected| expected + ", or auto"),
     }
 }
 
-pub fn parse_crf(text: &str) -> Parsed<f32> {
+fn parse_crf(text: &str) -> Parsed<Crf> {
     // Below 1, x264 turns lossless, which needs a profile that no hardware decodes.
-    (decimal(&tidy(text)).map(|crf| as_f64(crf) as f32))
-        .filter(|crf| (1.0..=51.0).contains(crf))
+    decimal(&tidy(text))
+        .filter(|&crf| (1.0..=51.0).contains(&(as_f64(crf) as f32)))
+        .map(Crf)
         .ok_or("expected a number from 1 (best) to 51".into())
 }
 
-pub fn parse_quality(text: &str) -> Parsed<f64> {
-    (decimal(tidy(text).trim_end_matches("db")).map(as_f64))
-        .filter(|score| (10.0..=100.0).contains(score))
+fn parse_quality(text: &str) -> Parsed<Quality> {
+    decimal(tidy(text).trim_end_matches("db"))
+        .filter(|&score| (10.0..=100.0).contains(&as_f64(score)))
+        .map(Quality)
         .ok_or("expected decibels from 10 to 100; 30 is fair, 35 good and 40 very good".into())
 }
 
-pub fn parse_bitrate(text: &str) -> Parsed<u64> {
+fn parse_bitrate(text: &str) -> Parsed<Bitrate> {
     let text = tidy(text);
     let units = ["bps", "bit/s", "b/s", "bit"];
     let number = units.iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(&text);
@@ -152,14 +228,14 @@ pub fn parse_bitrate(text: &str) -> Parsed<u64> {
             Err(format!("that is only {rate} bits a second; for kilobits write {rate}k"))
         }
         800_000_001.. => Err("H.264 goes up to 800M".into()),
-        rate => Ok(rate),
+        rate => Ok(Bitrate(rate)),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::settings::numbers::parse_bytes;
+    use crate::settings::numbers::Bytes;
 
     #[test]
     fn rates_read_as_people_mean_them() {
@@ -175,7 +251,7 @@ mod tests {
             ("12.5", 25, 2),
             ("３０", 30, 1),
         ] {
-            assert_eq!(parse_fps(text), Ok(Ratio::new(frames, seconds)), "{text}");
+            assert_eq!(parse_fps(text), Ok(Fps(Ratio::new(frames, seconds))), "{text}");
         }
         for text in ["0", "-1", "241", "30/0", "nan", "1e3", "", "."] {
             assert!(parse_fps(text).is_err(), "{text}");
@@ -196,12 +272,12 @@ mod tests {
     #[test]
     fn quantities_take_prefixes_and_refuse_ambiguous_separators() {
         for text in ["2M", "2m", "2000k", "2000K", "2 Mbps", "2000000", "2,0M", "2_000_000"] {
-            assert_eq!(parse_bitrate(text), Ok(2_000_000), "{text}");
+            assert_eq!(parse_bitrate(text), Ok(Bitrate(2_000_000)), "{text}");
         }
-        assert_eq!(parse_bytes("1.5MiB"), Ok(1_572_864));
-        assert_eq!(parse_bytes("500 kB"), Ok(500_000));
+        assert_eq!("1.5MiB".parse(), Ok(Bytes(1_572_864)));
+        assert_eq!("500 kB".parse(), Ok(Bytes(500_000)));
         assert!(parse_bitrate("2,000k").unwrap_err().contains("could be 2000"));
-        assert!(parse_bytes("20.000").unwrap_err().contains("could be 20000"));
+        assert!("20.000".parse::<Bytes>().unwrap_err().contains("could be 20000"));
         assert!(parse_bitrate("2000").unwrap_err().contains("2000k"));
     }
 

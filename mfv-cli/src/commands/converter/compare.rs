@@ -4,8 +4,8 @@ use anyhow::{Context, Result, ensure};
 use mfv_format::Asset;
 use serde_json::json;
 
-use super::{Outcome, WrongUsage, asset_report::open_asset, table};
 use crate::{
+    commands::{Outcome, WrongUsage, asset_report::open_asset, table},
     import::check_is_not_packed,
     media::as_fraction,
     pipeline::{
@@ -17,7 +17,7 @@ use crate::{
         with_source,
     },
     report::{Notices, Terminal, in_units},
-    settings::convert::{CanvasSize, ClipOptions, Options, Settings},
+    settings::convert::{CanvasSize, ClipOptions, Fps, Options, Settings},
 };
 
 #[derive(clap::Args)]
@@ -148,7 +148,7 @@ fn matching_clip(
     let is_frame_for_frame = matches!(source.facts.timing, Timing::Constant { frames, .. } if frames == timeline.frame_count() as usize);
     let mut settings = settings.clone();
     if settings.clip.fps.or(settings.clip.max_fps).is_none() && !is_frame_for_frame {
-        settings.clip.fps = Some(rate);
+        settings.clip.fps = Some(Fps(rate));
     }
     settings
         .clip

@@ -4,20 +4,20 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::{
-    Outcome, WrongUsage,
-    asset_report::AssetReport,
-    convert::{claim, outputs_of, summary},
+    outputs::{claim, outputs_of},
+    summary::summary,
 };
 use crate::{
+    commands::{Outcome, WrongUsage, asset_report::AssetReport},
     import::{Halves, Imported, Origin, Request, import},
-    media::{Matrix, Range},
+    media::{Fraction, Matrix, Range},
     pipeline::{Job, publish::Guard},
     report::{Notices, Terminal, printable},
-    settings::convert::{Options, Settings, SourceAlpha, parse_crf},
+    settings::convert::{Crf, Options, Settings, SourceAlpha},
 };
 
 /// Finer than `convert`'s, since the source has been through an encoder once already.
-const DEFAULT_CRF: f32 = 18.0;
+const DEFAULT_CRF: Crf = Crf(Fraction::new_raw(18, 1));
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,8 +52,8 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     /// Constant quality from 1 (best) to 51 [default: 18]
-    #[arg(long, value_name = "N", value_parser = parse_crf, help_heading = "If it must be re-encoded")]
-    crf: Option<f32>,
+    #[arg(long, value_name = "N", help_heading = "If it must be re-encoded")]
+    crf: Option<Crf>,
 }
 
 #[derive(Serialize)]

@@ -1,3 +1,5 @@
+//! What is wrong with an asset, and the way to mend it.
+
 use std::fmt;
 
 use mfv_format::ErrorKind;

@@ -1,20 +1,17 @@
-use std::path::{Path, PathBuf, is_separator};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::{
-    Outcome, WrongUsage,
-    asset_report::{AssetReport, SURFACES, describe_layout, describe_rate},
+    outputs::{claim, outputs_of},
+    summary::summary,
 };
 use crate::{
-    files::{default_stem, has_extension},
+    commands::{Outcome, WrongUsage, asset_report::AssetReport},
     import::check_is_not_packed,
-    pipeline::{
-        Job, convert,
-        publish::{Converted, Guard, Kind, first_clash},
-    },
-    report::{Interrupted, Notices, Terminal, counted, in_units, printable},
+    pipeline::{Job, convert, publish::Guard},
+    report::{Interrupted, Notices, Terminal, printable},
     settings::convert::{Options, Settings, preset_files},
 };
 
@@ -110,73 +107,4 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
         terminal.print_json(&Report { results: entries.collect::<Result<_>>()? })?;
     }
     Ok(Outcome::done_if(results.iter().all(|(_, _, result, _)| result.is_ok())))
-}
-
-/// Asked before the work, and again after it, since a file may have appeared meanwhile.
-pub(super) fn claim(guard: &Guard, job: &Job) -> Result<()> {
-    guard.check(job.output, Kind::Asset)?;
-    job.sound.map_or(Ok(()), |sound| guard.check(sound, Kind::Sound))
-}
-
-pub(super) fn outputs_of(
-    sources: &[PathBuf],
-    output: &Option<PathBuf>,
-    audio: &Option<PathBuf>,
-) -> Result<Vec<PathBuf>> {
-    if audio.is_some() && sources.len() > 1 {
-        return Err(WrongUsage::because("--audio names one file, so it takes one source"));
-    }
-    let names_a_folder =
-        |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(is_separator);
-    let names_an_asset = |path: &Path| has_extension(path, "mfv");
-    let output_of = |source: &PathBuf| match output {
-        Some(file) if !names_a_folder(file) && sources.len() == 1 => Ok(file.clone()),
-        Some(file) if !names_a_folder(file) && (file.exists() || names_an_asset(file)) => {
-            Err(WrongUsage::because(format!(
-                "-o {} is one file, but several sources need a folder. For numbered images, name their folder",
-                file.display()
-            )))
-        }
-        _ => {
-            let beside = default_stem(source)
-                .with_context(|| source.display().to_string())?
-                .with_added_extension("mfv");
-            Ok(output
-                .as_ref()
-                .zip(beside.file_name())
-                .map_or(beside.clone(), |(folder, name)| folder.join(name)))
-        }
-    };
-    let outputs: Vec<_> = sources.iter().map(output_of).collect::<Result<_>>()?;
-    let all = Vec::from_iter(outputs.iter().chain(audio));
-    if let Some([earlier, later]) = first_clash(&all) {
-        let (first, second) = match sources.get(later) {
-            Some(source) => (sources[earlier].display().to_string(), source.display().to_string()),
-            None => ("the asset".to_owned(), "the sound".to_owned()),
-        };
-        let place = match all[earlier] == all[later] {
-            true => all[later].display().to_string(),
-            false => {
-                format!("one place, as {} and {}", all[earlier].display(), all[later].display())
-            }
-        };
-        return Err(WrongUsage::because(format!(
-            "{first} and {second} would both be written to {place}. Give each its own output"
-        )));
-    }
-    Ok(outputs)
-}
-
-pub(super) fn summary(output: &Path, Converted { asset, bytes }: &Converted) -> String {
-    let (metadata, timeline) = (asset.metadata(), asset.metadata().timeline());
-    format!(
-        "{}: {}, {} at {}, {}, level {}, {} of GPU memory",
-        output.display(),
-        in_units(*bytes),
-        counted(timeline.frame_count(), "frame"),
-        describe_rate(timeline.rate()),
-        describe_layout(metadata.layout()),
-        asset.stream().level(),
-        in_units(asset.memory(SURFACES).total()),
-    )
 }

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::{
-    files::{cannot_write, files_of},
+    files::{failure::cannot_write, sequence::files_of},
     pipeline::publish::{Guard, Kind, ScratchFolder, first_clash, resolve},
     report::{Notices, counted},
 };

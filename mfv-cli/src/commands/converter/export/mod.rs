@@ -13,8 +13,10 @@ use self::{
     folder::{Folder, image_path},
     light::has_additive_light,
 };
-use super::{Outcome, asset_report::open_file, validate::Finding};
-use crate::report::{Notices, Progress, Terminal, counted, printable};
+use crate::{
+    commands::{Outcome, asset_report::open_file, finding::Finding},
+    report::{Notices, Progress, Terminal, counted, printable},
+};
 
 /// Longer than a game would wait: a tool may be reading from a slow disk on a busy machine.
 const STALL_DEADLINE: Duration = Duration::from_secs(60);

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Outcome;
 use crate::{
+    commands::Outcome,
     library::manifest::DEFAULT_NAME,
     pipeline::publish::{Guard, Kind, TEMPLATE},
     report::{Terminal, printable},

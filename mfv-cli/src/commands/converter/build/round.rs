@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     library::build::{Builder, Made, Plan, Standing, Task},
-    report::{Board, Interrupted, Progress, Terminal, in_units, printable},
+    report::{Interrupted, Progress, Terminal, in_units, long_work::Board, printable},
 };
 
 pub(super) struct Round<'a> {

@@ -3,7 +3,7 @@ mod report;
 mod round;
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::HashSet,
     num::NonZero,
     path::PathBuf,
     time::{Duration, Instant},
@@ -12,13 +12,13 @@ use std::{
 use anyhow::Result;
 
 use self::{report::Report, round::Round};
-use super::{Outcome, WrongUsage};
 use crate::{
+    commands::{Outcome, WrongUsage},
     library::{
         build::{Builder, Cache, Plan, Shard, Watcher, plan_only, save_index, write_ninja},
         manifest,
     },
-    report::{Terminal, check_interrupt, counted},
+    report::{Terminal, counted, terminal::check_interrupt},
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -162,10 +162,7 @@ fn watch(arguments: &Arguments, cache: Option<&Cache>, terminal: &Terminal) -> R
         });
         // A fault lasts for many looks, and is said once.
         let faults = match &chosen {
-            Ok((_, (_, faults))) => faults
-                .iter()
-                .map(|fault| format!("{}: {}", fault.source.display(), fault.cause))
-                .collect(),
+            Ok((_, (_, faults))) => faults.iter().map(ToString::to_string).collect(),
             Err(cause) => vec![cause.clone()],
         };
         faults
@@ -188,7 +185,7 @@ fn watch(arguments: &Arguments, cache: Option<&Cache>, terminal: &Terminal) -> R
             let mut report = Report { clips: round.build(&due)?, ..Report::default() };
             builder.remember(false);
             let outputs = Vec::from_iter(plan.tasks.iter().map(|task| task.outputs.clone()));
-            let folders = BTreeSet::from_iter(plan.catalog.folders().cloned());
+            let folders = plan.catalog.folders.clone();
             let before = std::mem::replace(&mut names, (outputs, folders));
             // A renderer may remove a source before it writes it again.
             if names != before {

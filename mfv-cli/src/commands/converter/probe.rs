@@ -5,12 +5,13 @@ use image::metadata::Orientation;
 use mfv_format::Layout;
 use serde_json::{Value, json};
 
-use super::{
-    Outcome, WrongUsage,
-    asset_report::{describe_layout, describe_timeline, seconds},
-    table,
-};
+use super::summary::describe_layout;
 use crate::{
+    commands::{
+        Outcome, WrongUsage,
+        asset_report::{describe_timeline, seconds},
+        table,
+    },
     import::check_is_not_packed,
     media::{Alpha, Fraction, as_f64},
     pipeline::{
