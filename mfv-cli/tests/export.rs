@@ -1,8 +1,5 @@
 //! `mfv export`, as a user runs it.
 
-#[path = "../../mfv-runtime/src/testing/numbered.rs"]
-mod numbered;
-
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -10,7 +7,7 @@ use std::{
 };
 
 use image::RgbaImage;
-use mfv_format::Asset;
+use mfv_format::{Asset, Rect};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/{name}.mfv"))
@@ -45,6 +42,14 @@ fn exported(folder: &Path, frame: u32) -> RgbaImage {
     image::open(folder.join(format!("{frame:06}.png"))).unwrap().as_rgba8().unwrap().clone()
 }
 
+/// `fixtures/numbered` shows each frame's number as eight bars, the lowest bit on the left: in the
+/// colour's top quarter, and in the alpha's second.
+fn number_in(image: &RgbaImage, rect: Rect, quarter: u32, channel: usize) -> u32 {
+    let y = rect.y + rect.height * (2 * quarter + 1) / 8;
+    let is_set = |bit: u32| image[(rect.x + rect.width * (2 * bit + 1) / 16, y)][channel] > 128;
+    (0..8).map(|bit| u32::from(is_set(bit)) << bit).sum()
+}
+
 #[test]
 fn every_image_shows_the_number_in_its_name() {
     for name in ["29.97-b", "59.94-p-1", "25-b-2", "side-mask", "opaque"] {
@@ -63,7 +68,14 @@ fn every_image_shows_the_number_in_its_name() {
                 <[u32; 2]>::from(image.dimensions()),
                 <[u32; 2]>::from(layout.display_size())
             );
-            assert_eq!(numbered::read_rgba(layout, &image), frame, "{name}");
+            assert_eq!(number_in(&image, layout.content_rect(), 0, 1), frame, "colour of {name}");
+            if layout.alpha_rect().is_some() {
+                assert_eq!(
+                    number_in(&image, layout.content_rect(), 1, 3),
+                    frame,
+                    "alpha of {name}"
+                );
+            }
         }
     }
 }
@@ -196,60 +208,6 @@ fn lost_additive_light_gets_a_warning_and_coding_noise_does_not() {
             succeeded(convert.arg(&source).output().unwrap());
             let report = succeeded(export(&asset, &scratch.path().join("out"), &["--json"]));
             assert_eq!(report.contains("additive light is lost"), is_lit, "{index} at {crf}");
-        }
-    }
-}
-
-#[test]
-fn frames_agree_with_the_oracle_within_rounding() {
-    let Some(clips) = std::env::var_os("MFV_CLIPS").map(PathBuf::from) else {
-        return eprintln!("skipped: MFV_CLIPS is not set");
-    };
-    let oracle = || {
-        let mut command = Command::new("python3");
-        command.arg(clips.join("../tools/oracle.py"));
-        command
-    };
-    let scratch = tempfile::tempdir().unwrap();
-    let names =
-        ["numbered/29.97-b", "numbered/59.94-p", "numbered/side-mask", "v1/glow", "v1/star"];
-    let mut assets = Vec::from(names.map(fixture));
-    // Real artwork, packed by the oracle itself.
-    for recipe in ["vap", "classic"] {
-        let asset = scratch.path().join(format!("{recipe}.mfv"));
-        let source = clips.join("art/vap_badge_glow");
-        succeeded(
-            oracle()
-                .arg("baseline")
-                .args([&source, &asset])
-                .args(["--recipe", recipe])
-                .output()
-                .unwrap(),
-        );
-        assets.push(asset);
-    }
-    for asset in assets {
-        succeeded(export(&asset, scratch.path(), &["--frames", "11,0,6"]));
-        for frame in [11, 0, 6] {
-            let wanted = scratch.path().join("oracle.png");
-            succeeded(
-                oracle()
-                    .arg("frame")
-                    .arg(&asset)
-                    .arg(frame.to_string())
-                    .arg(&wanted)
-                    .output()
-                    .unwrap(),
-            );
-            let (got, wanted) =
-                (exported(scratch.path(), frame), image::open(wanted).unwrap().into_rgba8());
-            assert_eq!(got.dimensions(), wanted.dimensions());
-            for (got, wanted) in got.pixels().zip(wanted.pixels()) {
-                // Colour under no alpha is a division of noise by nothing.
-                let mut channels = if wanted[3] == 0 { 3..4 } else { 0..4 };
-                let is_close = channels.all(|at| got[at].abs_diff(wanted[at]) <= 1);
-                assert!(is_close, "{got:?} for {wanted:?} in frame {frame} of {}", asset.display());
-            }
         }
     }
 }

@@ -1,11 +1,10 @@
-//! `mfv import`, on files packed here as the other tools pack them, and on real ones.
+//! `mfv import`, on files packed here as the other tools pack them.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use image::{Rgba, RgbaImage, imageops};
 use serde_json::{Value, json};
 
 use crate::{
-    real_clips::{clips, entries},
     shown::Shown,
     studio::{Ran, Studio, assert_near, number_card},
 };
@@ -100,7 +99,7 @@ fn hashes(studio: &Studio, file: &str, options: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_untouched(studio: &Studio, source: &str) {
+pub fn assert_untouched(studio: &Studio, source: &str) {
     for options in ["-c copy", ""] {
         assert_eq!(hashes(studio, "out.mfv", options), hashes(studio, source, options), "{source}");
     }
@@ -408,61 +407,6 @@ fn damaged_metadata_or_samples_are_refused_and_inflating_is_bounded() {
     studio.edit("in.mp4", |bytes| bytes.truncate(bytes.len() - 30));
     studio.mfv("import in.mp4 --layout alpha-bottom").fails(1, "cut short");
     assert!(!studio.path("in.mfv").exists());
-}
-
-#[test]
-fn every_real_packed_video_imports_validates_and_plays() {
-    let Some(clips) = clips() else { return };
-    let studio = Studio::new();
-    let all = ["packed/", "gifts/vapx"].map(|prefix| entries(&clips, prefix)).concat();
-    for (path, entry) in all.iter().filter(|(path, _)| path.ends_with(".mp4")) {
-        let name = entry["path"].as_str().unwrap();
-        let layout = [
-            ("alphaplayer/", "alpha-left"),
-            ("stacked/", "alpha-bottom"),
-            ("no_metadata", "alpha-right"),
-        ]
-        .into_iter()
-        .find_map(|(part, layout)| name.contains(part).then_some(layout));
-        let mut line = vec!["import", path, "-o", "out.mfv", "--json"];
-        line.extend(layout.iter().flat_map(|layout| ["--layout", layout]));
-        let report = studio.mfv_with(line).ok().json();
-        let metadata = &report["asset"]["metadata"];
-        assert!(!report["warnings"].to_string().contains("suggest"), "{report}");
-        assert_eq!(metadata["frame_count"], entry["frames"], "{name}");
-        assert_eq!(report["method"] == "re-encoded", name.contains("hevc"), "{name}");
-        if report["method"] == "rewrapped" {
-            assert_eq!(metadata["alpha_mode"] == "straight", name.contains("stacked/"), "{name}");
-            assert_untouched(&studio, path);
-        }
-        studio.mfv("validate out.mfv").ok();
-        studio.mfv("export out.mfv -o shown --frames 19,15").ok();
-        let frame = image::open(studio.path("shown/000015.png")).unwrap().into_rgba8();
-        let (least, most) = frame
-            .pixels()
-            .fold((255, 0), |(least, most), pixel| (pixel[3].min(least), pixel[3].max(most)));
-        assert!(least < 4 && most > 100, "{name}: alpha from {least} to {most}");
-        if name == "packed/vap/demo.mp4" {
-            let art = clips.join("art/vap_badge_glow").display().to_string();
-            let scores = studio.mfv_with(["compare", &art, "out.mfv", "--json"]).ok().json();
-            assert!(scores["psnr"].as_f64().unwrap() > 30.0, "{}", scores["psnr"]);
-        }
-    }
-}
-
-/// An import is rewrapped only if the portable decoder and FFmpeg agree on every frame.
-#[test]
-fn the_portable_decoder_is_exact_on_real_conformance_streams() {
-    let Some(clips) = clips() else { return };
-    let studio = Studio::new();
-    for (path, _) in entries(&clips, "h264/") {
-        studio.write("in.h264", std::fs::read(path).unwrap());
-        studio.ffmpeg("-r 25 -i in.h264 -c copy in.mp4");
-        studio
-            .mfv("import in.mp4 --layout alpha-bottom --source-alpha none")
-            .ok()
-            .says("rewrapped");
-    }
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Real files, from the folder that `MFV_CLIPS` names, against its `manifest.json` and the
-//! independent reader beside it.
+//! independent reader beside it. They run with `cargo test -- --ignored real_clips`.
 
 use std::{
     fs,
@@ -8,17 +8,21 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::studio::{Ran, Studio, say_skipped};
+use crate::{
+    import::assert_untouched,
+    studio::{FIXTURES, Ran, Studio},
+};
 
-pub fn clips() -> Option<PathBuf> {
-    let folder = std::env::var_os("MFV_CLIPS").map(|folder| std::path::absolute(folder).unwrap());
-    if folder.is_none() {
-        say_skipped("MFV_CLIPS is not set");
-    }
+fn clips() -> PathBuf {
+    let folder =
+        std::env::var_os("MFV_CLIPS").expect("MFV_CLIPS must name the folder of real clips");
+    let folder = std::path::absolute(folder).unwrap();
+    let has_manifest = folder.join("manifest.json").is_file();
+    assert!(has_manifest, "MFV_CLIPS is {}, which has no manifest.json", folder.display());
     folder
 }
 
-pub fn entries(clips: &Path, folder: &str) -> Vec<(String, Value)> {
+fn entries(clips: &Path, folder: &str) -> Vec<(String, Value)> {
     let manifest: Vec<Value> =
         serde_json::from_slice(&fs::read(clips.join("manifest.json")).unwrap()).unwrap();
     let entries =
@@ -64,8 +68,9 @@ fn assert_matches(studio: &Studio, path: &str, entry: &Value, options: &[&str]) 
 }
 
 #[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
 fn every_awkward_file_matches_the_manifest() {
-    let Some(clips) = clips() else { return };
+    let clips = clips();
     let studio = Studio::new();
     for (path, entry) in entries(&clips, "awkward/") {
         if path.contains("/audio_") {
@@ -82,8 +87,9 @@ fn every_awkward_file_matches_the_manifest() {
 }
 
 #[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
 fn awkward_pixels_are_right() {
-    let Some(clips) = clips() else { return };
+    let clips = clips();
     let studio = Studio::new();
     // A line of arguments is split at spaces, which the folder's path may have.
     let bring =
@@ -102,8 +108,9 @@ fn awkward_pixels_are_right() {
 }
 
 #[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
 fn all_artwork_converts_with_no_haze() {
-    let Some(clips) = clips() else { return };
+    let clips = clips();
     let studio = Studio::new();
     for (path, entry) in entries(&clips, "art/") {
         assert_matches(&studio, &path, &entry, &[]);
@@ -113,8 +120,9 @@ fn all_artwork_converts_with_no_haze() {
 }
 
 #[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
 fn the_oracle_gives_the_badge_32_db_and_agrees_with_our_scorer() {
-    let Some(clips) = clips() else { return };
+    let clips = clips();
     let (studio, badge) = (Studio::new(), clips.join("art/vap_badge_glow").display().to_string());
     studio.mfv_with(["convert", &badge, "-o", "out.mfv"]).ok();
     let theirs = oracle(&studio, &clips, &["score", "out.mfv", &badge]).json();
@@ -131,20 +139,15 @@ fn the_oracle_gives_the_badge_32_db_and_agrees_with_our_scorer() {
 }
 
 #[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
 fn the_oracles_files_pass_validation() {
-    let Some(clips) = clips() else { return };
+    let clips = clips();
     let studio = Studio::new();
     for recipe in ["vap", "stack", "classic"] {
         oracle(
             &studio,
             &clips,
-            &[
-                "baseline",
-                &format!("{}/glow", crate::studio::FIXTURES),
-                "theirs.mfv",
-                "--recipe",
-                recipe,
-            ],
+            &["baseline", &format!("{}/glow", FIXTURES), "theirs.mfv", "--recipe", recipe],
         );
         studio.mfv("validate --deep theirs.mfv").ok();
     }
@@ -152,4 +155,94 @@ fn the_oracles_files_pass_validation() {
         studio.mfv("inspect theirs.mfv --json").json()["stream"]["reorder_depth"].as_u64()
             > Some(0)
     );
+}
+
+#[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
+fn every_real_packed_video_imports_validates_and_plays() {
+    let clips = clips();
+    let studio = Studio::new();
+    let all = ["packed/", "gifts/vapx"].map(|prefix| entries(&clips, prefix)).concat();
+    for (path, entry) in all.iter().filter(|(path, _)| path.ends_with(".mp4")) {
+        let name = entry["path"].as_str().unwrap();
+        let layout = [
+            ("alphaplayer/", "alpha-left"),
+            ("stacked/", "alpha-bottom"),
+            ("no_metadata", "alpha-right"),
+        ]
+        .into_iter()
+        .find_map(|(part, layout)| name.contains(part).then_some(layout));
+        let mut line = vec!["import", path, "-o", "out.mfv", "--json"];
+        line.extend(layout.iter().flat_map(|layout| ["--layout", layout]));
+        let report = studio.mfv_with(line).ok().json();
+        let metadata = &report["asset"]["metadata"];
+        assert!(!report["warnings"].to_string().contains("suggest"), "{report}");
+        assert_eq!(metadata["frame_count"], entry["frames"], "{name}");
+        assert_eq!(report["method"] == "re-encoded", name.contains("hevc"), "{name}");
+        if report["method"] == "rewrapped" {
+            assert_eq!(metadata["alpha_mode"] == "straight", name.contains("stacked/"), "{name}");
+            assert_untouched(&studio, path);
+        }
+        studio.mfv("validate out.mfv").ok();
+        studio.mfv("export out.mfv -o shown --frames 19,15").ok();
+        let frame = image::open(studio.path("shown/000015.png")).unwrap().into_rgba8();
+        let (least, most) = frame
+            .pixels()
+            .fold((255, 0), |(least, most), pixel| (pixel[3].min(least), pixel[3].max(most)));
+        assert!(least < 4 && most > 100, "{name}: alpha from {least} to {most}");
+        if name == "packed/vap/demo.mp4" {
+            let art = clips.join("art/vap_badge_glow").display().to_string();
+            let scores = studio.mfv_with(["compare", &art, "out.mfv", "--json"]).ok().json();
+            assert!(scores["psnr"].as_f64().unwrap() > 30.0, "{}", scores["psnr"]);
+        }
+    }
+}
+
+/// An import is rewrapped only if the portable decoder and FFmpeg agree on every frame.
+#[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
+fn the_portable_decoder_is_exact_on_real_conformance_streams() {
+    let clips = clips();
+    let studio = Studio::new();
+    for (path, _) in entries(&clips, "h264/") {
+        studio.write("in.h264", std::fs::read(path).unwrap());
+        studio.ffmpeg("-r 25 -i in.h264 -c copy in.mp4");
+        studio
+            .mfv("import in.mp4 --layout alpha-bottom --source-alpha none")
+            .ok()
+            .says("rewrapped");
+    }
+}
+
+#[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
+fn exported_frames_agree_with_the_oracle_within_rounding() {
+    let clips = clips();
+    let studio = Studio::new();
+    let names =
+        ["numbered/29.97-b", "numbered/59.94-p", "numbered/side-mask", "v1/glow", "v1/star"];
+    let mut assets = Vec::from(names.map(|name| format!("{FIXTURES}/{name}.mfv")));
+    // Real artwork, packed by the oracle itself.
+    let source = clips.join("art/vap_badge_glow").display().to_string();
+    for recipe in ["vap", "classic"] {
+        let asset = format!("{recipe}.mfv");
+        oracle(&studio, &clips, &["baseline", &source, &asset, "--recipe", recipe]);
+        assets.push(asset);
+    }
+    for asset in assets {
+        studio.mfv_with(["export", &asset, "-o", "shown", "--frames", "11,0,6"]).ok();
+        for frame in [11, 0, 6] {
+            oracle(&studio, &clips, &["frame", &asset, &frame.to_string(), "oracle.png"]);
+            let got = image::open(studio.path(format!("shown/{frame:06}.png"))).unwrap();
+            let got = got.as_rgba8().unwrap();
+            let wanted = image::open(studio.path("oracle.png")).unwrap().into_rgba8();
+            assert_eq!(got.dimensions(), wanted.dimensions());
+            for (got, wanted) in got.pixels().zip(wanted.pixels()) {
+                // Colour under no alpha is a division of noise by nothing.
+                let mut channels = if wanted[3] == 0 { 3..4 } else { 0..4 };
+                let is_close = channels.all(|at| got[at].abs_diff(wanted[at]) <= 1);
+                assert!(is_close, "{got:?} for {wanted:?} in frame {frame} of {asset}");
+            }
+        }
+    }
 }

@@ -91,7 +91,11 @@ impl Studio {
         let is_there =
             Ran::of(self.command("ffmpeg").arg("-encoders")).out.contains(&format!(" {encoder} "));
         if !is_there {
-            say_skipped(&format!("this ffmpeg has no {encoder} encoder"));
+            // The test harness hides what `eprintln!` writes.
+            let _ = writeln!(
+                std::io::stderr(),
+                "skipped a check: this ffmpeg has no {encoder} encoder"
+            );
         }
         is_there
     }
@@ -169,11 +173,6 @@ pub fn number_card(number: u32) -> RgbaImage {
         ..32 => Rgba(if number >> (x / 16) & 1 == 1 { [255; 4] } else { [0, 0, 0, 255] }),
         _ => Rgba([200, 40, 40, [255, 128, 0, 0][x as usize / 48]]),
     })
-}
-
-/// Written past the test harness, which would hide it.
-pub fn say_skipped(reason: &str) {
-    let _ = writeln!(std::io::stderr(), "skipped a check: {reason}");
 }
 
 pub fn position_of(bytes: &[u8], mark: &[u8]) -> usize {

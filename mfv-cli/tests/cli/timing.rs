@@ -95,20 +95,7 @@ fn a_false_header_is_not_believed() {
 }
 
 #[test]
-fn repeats_that_the_encoder_leaves_out_keep_their_time() {
-    let studio = Studio::new();
-    if !studio.can_encode("libtheora") {
-        return;
-    }
-    studio.film(4, "2", "-vf fps=10 -c:v libtheora -q:v 10 repeats.ogv");
-    assert_eq!(
-        studio.convert("repeats.ogv --fps 10 --end 1.5").numbers(),
-        [0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2]
-    );
-}
-
-#[test]
-fn empty_packets_at_the_end_hold_the_last_picture() {
+fn repeats_that_a_file_leaves_out_keep_their_time() {
     let studio = Studio::new();
     // An IVF header for seven grey frames of 160x64 at 10 a second.
     let mut file = b"DKIF\0\0\x20\0Y800\xa0\0\x40\0".to_vec();
@@ -121,6 +108,14 @@ fn empty_packets_at_the_end_hold_the_last_picture() {
     }
     studio.write("held.ivf", file);
     assert_eq!(studio.convert("held.ivf").numbers(), [0, 0, 1, 2, 2, 2, 2]);
+
+    if studio.can_encode("libtheora") {
+        studio.film(4, "2", "-vf fps=10 -c:v libtheora -q:v 10 repeats.ogv");
+        assert_eq!(
+            studio.convert("repeats.ogv --fps 10 --end 1.5").numbers(),
+            [0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2]
+        );
+    }
 }
 
 #[test]
