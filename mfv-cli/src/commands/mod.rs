@@ -1,14 +1,13 @@
-//! The command line: one file for each command.
+//! The command line: one file or folder for each command. `converter` and `player` group those
+//! that a feature brings, so that each is one switch.
 
 mod asset_report;
 #[cfg_attr(not(feature = "convert"), path = "no_converter.rs")]
 mod converter;
-#[cfg(feature = "play")]
-mod doctor;
 mod finding;
 mod inspect;
-#[cfg(feature = "play")]
-mod play;
+#[cfg_attr(not(feature = "play"), path = "no_player.rs")]
+mod player;
 mod validate;
 
 use std::{ffi::OsString, fmt, process::ExitCode};
@@ -38,12 +37,8 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Check assets against the format and a policy
     Validate(validate::Arguments),
-    /// Play assets and sources in a window
-    #[cfg(feature = "play")]
-    Play(play::Arguments),
-    /// Show this machine's libraries, codecs and graphics adapters, and what is missing
-    #[cfg(feature = "play")]
-    Doctor(doctor::Arguments),
+    #[command(flatten)]
+    Player(player::Command),
     /// Print a script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -108,10 +103,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
         Command::Converter(command) => converter::run(*command, terminal),
         Command::Inspect(arguments) => inspect::run(&arguments, terminal),
         Command::Validate(arguments) => validate::run(&arguments, converter::DECODE, terminal),
-        #[cfg(feature = "play")]
-        Command::Play(arguments) => play::run(&arguments, terminal),
-        #[cfg(feature = "play")]
-        Command::Doctor(arguments) => doctor::run(&arguments, terminal),
+        Command::Player(command) => player::run(command, terminal),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mfv", &mut script);

@@ -13,8 +13,8 @@ use self::{
     choices::{Backend, Decoding, View},
     source::SourceFeed,
 };
-use super::{Outcome, WrongUsage};
 use crate::{
+    commands::{Outcome, WrongUsage},
     pipeline::publish::{Guard, Kind},
     report::Terminal,
     settings::convert::{ClipOptions, Options, Settings},

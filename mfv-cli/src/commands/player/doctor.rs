@@ -1,8 +1,8 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Outcome, table};
 use crate::{
+    commands::{Outcome, table},
     ffmpeg::{Decoder, playback},
     report::Terminal,
 };
