@@ -15,7 +15,7 @@ git ls-files -z | tar --null -T - -c | tar -x -C "$copy"
 test=(
   cargo test --quiet --locked --manifest-path "$copy/Cargo.toml" -p mfv-runtime --lib
   --no-default-features --features opengl
-  --config 'profile.dev.package.mfv-runtime={opt-level=0, debug=false}'
+  --config profile.dev.package.mfv-runtime.opt-level=0 --config profile.dev.package.mfv-runtime.debug=false
 )
 
 fail() {
@@ -26,7 +26,7 @@ fail() {
 
 # mutate NAME FILE OLD NEW REASON SUITE...
 mutate() {
-  local name=$1 file="mfv-runtime/src/$2" old=$3 new=$4 reason=$5 source suite
+  local name=$1 file="mfv-runtime/src/$2" old=$3 new=$4 reason=$5 source suite found
   rm -f "$copy/log"
   [ "$(grep -cF -- "$old" "$file")" = 1 ] || fail "$file does not have this on exactly one line: $old"
   source=$(<"$file")
@@ -47,12 +47,12 @@ mutate() {
 mutate "the generation check" player/progress.rs \
   'frame.generation == playhead.generation' 'true' \
   'was published during a seek' \
-  simulation::{swapped,in_place,native} threads::{swapped,in_place,native}::a_replaced_seek
+  simulation::{swapped,in_place,native} threads::{swapped,in_place,native}::a_replaced_seek_is
 
 mutate "the check before a write in place" host/presenter.rs \
   'in_place && !self.count_as_submitted(frame)' 'in_place && !self.count_as_submitted(frame) && false' \
   'the texture holds another frame' \
-  simulation::{in_place,native} threads::{in_place,native}::a_replaced_seek
+  simulation::{in_place,native} threads::{in_place,native}::a_replaced_seek_leaves
 
 mutate "the fence wait before a write" session/textures.rs \
   'self.bridge.has_spare_texture()' 'true' \

@@ -32,6 +32,7 @@ const SCHEDULES: usize = 500;
 
 test_each_way!(
     a_replaced_seek_is_never_published,
+    a_replaced_seek_leaves_the_old_frame_in_the_texture,
     closing_at_any_moment_retires_safely_and_play_opens_again,
     a_clip_waiting_for_the_budget_is_woken_by_retirement,
     a_queued_clip_takes_over_from_a_decoder_that_was_lost,
@@ -131,7 +132,7 @@ fn a_replaced_seek_is_never_published(way: Way) {
         dawdle();
         let second = player.seek(FrameIndex(230));
         until(|| player.state() == State::Paused);
-        assert_eq!(player.frame(), Some(FrameIndex(230)));
+        assert_eq!(player.frame(), Some(FrameIndex(230)), "a frame was published during a seek");
         assert!(matches!(player.seek_result(second), Some(Ok(()))));
         let first_was_done = std::iter::from_fn(|| player.poll_event()).any(
             |event| matches!(event, Event::SeekDone { generation, .. } if generation == first),
@@ -145,6 +146,24 @@ fn a_replaced_seek_is_never_published(way: Way) {
         for drawn in game.finish() {
             assert!(drawn.number == 230 || drawn.number == 110 && first_was_done, "{drawn:?}");
         }
+    });
+}
+
+fn a_replaced_seek_leaves_the_old_frame_in_the_texture(way: Way) {
+    check(way, 8, |mut game| {
+        let player = game.player(false);
+        player.open(input("25-p")).unwrap();
+        until(|| player.state() == State::Paused);
+        player.seek(FrameIndex(90));
+        until(|| player.statistics().queue_depth > 0 || player.state() == State::Paused);
+        dawdle();
+        player.seek(FrameIndex(210));
+        until(|| player.state() == State::Paused);
+        drop(player);
+        // Each draw has checked that the texture holds the frame that the player says.
+        let mut seen: Vec<_> = game.finish().iter().map(|drawn| drawn.number).collect();
+        seen.dedup();
+        assert!(seen.is_sorted() && seen.iter().all(|it| [0, 90, 210].contains(it)), "{seen:?}");
     });
 }
 

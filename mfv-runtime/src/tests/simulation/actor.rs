@@ -38,6 +38,8 @@ pub(super) struct Actor {
     seat: Seat,
     options: PlayerOptions,
     rendering: Rendering,
+    /// Until then its output is not rendered, as when it is off the screen.
+    pub(super) unrendered_until: Duration,
     is_cut_short: Arc<AtomicBool>,
     /// The clips opened or queued since the output was last cleared.
     clips: Vec<&'static str>,
@@ -75,6 +77,7 @@ impl Actor {
             seat: rig.seat(&decoders, options.clone()),
             options,
             rendering: Rendering::Between,
+            unrendered_until: Duration::ZERO,
             is_cut_short: Arc::default(),
             clips: Vec::new(),
             unended_seeks: BTreeSet::new(),

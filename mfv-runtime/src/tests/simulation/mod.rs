@@ -115,7 +115,7 @@ impl Simulation {
             0..60 => actor.command(random),
             60..62 => actor.hold(),
             62..70 => actor.release(),
-            70..330 => _ = actor.render_step(),
+            70..330 if rig.now() >= actor.unrendered_until => _ = actor.render_step(),
             330..430 => rig.pass(Duration::from_micros(random.u64(..40_000))),
             430..530 if rig.now() >= self.gpu_busy_until => rig.world.run_gpu(random.u64(..3)),
             530..600 => _ = rig.driver.step_supervisor(),
@@ -123,7 +123,7 @@ impl Simulation {
                 rig.driver.step(rig.now());
                 return;
             }
-            630..993 => {
+            630..992 => {
                 let first = usize::from(rig.now() < self.hung_until);
                 for _ in 0..random.u32(1..12) {
                     if first < rig.driver.worker_count() {
@@ -132,7 +132,7 @@ impl Simulation {
                 }
                 return;
             }
-            993.. => self.cause_trouble(chosen),
+            992.. => self.cause_trouble(chosen),
             _ => {}
         }
         assert_eq!(self.rig.world.books().decoder_calls, calls, "only workers call decoders");
@@ -140,7 +140,7 @@ impl Simulation {
 
     fn cause_trouble(&mut self, chosen: usize) {
         let Self { random, rig, actors, .. } = self;
-        let mishap = match random.u32(..15) {
+        let mishap = match random.u32(..17) {
             0 | 1 => Mishap::Lost,
             2 => Mishap::OutputAndError,
             3 => Mishap::Panic,
@@ -153,6 +153,9 @@ impl Simulation {
             11 => return actors[chosen].cut_file_short(),
             12 => return rig.world.books().fails_next_write = true,
             13 => return rig.world.books().fails_next_signal = true,
+            14 | 15 => {
+                return actors[chosen].unrendered_until = rig.now() + RENDER_GRACE * random.u32(..6);
+            }
             // Both handles are dropped, whatever they are doing.
             _ => return actors[chosen] = Actor::new(rig, random),
         };
