@@ -28,7 +28,7 @@ lint:
     cargo clippy --locked -p mfv-runtime --all-targets --no-default-features -- -D warnings
     cargo clippy --locked -p mfv-cli --all-targets --no-default-features -- -D warnings
     cargo clippy --locked -p mfv-cli --all-targets --no-default-features --features convert -- -D warnings
-    cargo run --locked -p mfv-imports -- mfv-cli/src mfv-format/src mfv-runtime/src
+    cargo run --locked -p mfv-imports -- mfv-cli/src mfv-format/src mfv-runtime/src mfv-viewer/src
     RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --all-features --no-deps --lib
     shellcheck run .ci/run $(git ls-files '*.sh')
 
