@@ -2,16 +2,16 @@
 //!
 //! | Stage | Gives |
 //! |---|---|
-//! | [`source`] | what a file really is, and its pictures in order |
-//! | [`normalize`] | upright SDR frames of one size at a constant rate |
-//! | [`analyze`] | the layouts that are worth storing |
-//! | [`pack`] | colour and mask in one 4:2:0 picture |
-//! | [`encode`] | an asset in a temporary file |
-//! | [`verify`] | proof that its readers will accept it |
-//! | [`publish`] | the asset in its place, whole or not at all |
+//! | `source` | what a file really is, and its pictures in order |
+//! | `normalize` | upright SDR frames of one size at a constant rate |
+//! | `analyze` | the layouts that are worth storing |
+//! | `pack` | colour and mask in one 4:2:0 picture |
+//! | `encode` | an asset in a temporary file |
+//! | `verify` | proof that its readers will accept it |
+//! | `publish` | the asset in its place, whole or not at all |
 //!
-//! Above the stages, [`score`] measures an asset against its source. [`search`] uses that to choose
-//! a layout and a CRF, and [`compare`] to report to people.
+//! Above the stages, `score` measures an asset against its source. `search` uses that to choose
+//! a layout and a CRF, and `compare` to report to people.
 
 pub mod analyze;
 pub mod compare;

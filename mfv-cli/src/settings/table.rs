@@ -116,3 +116,20 @@ fn hint_for(line: &str, message: &str) -> &'static str {
         ""
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_keeps_the_digits_that_were_typed() {
+        let table = Table::parse("max_bytes = 2.500").unwrap();
+        assert!(matches!(&table.entries[0].value, Value::Text(text) if text == "2.500"));
+    }
+
+    #[test]
+    fn utf_16_with_no_byte_order_mark_is_told_the_way_out() {
+        let error = Table::parse("f\0p\0s\0=\x005\0\n\0").err().unwrap().to_string();
+        assert!(error.ends_with("Save it as UTF-8"), "{error}");
+    }
+}

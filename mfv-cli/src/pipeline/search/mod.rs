@@ -231,7 +231,7 @@ mod tests {
     }
 
     #[test]
-    fn two_near_misses_in_the_wrong_order_do_not_end_the_tries() {
+    fn two_near_misses_in_the_wrong_order_do_not_end_the_search() {
         let tried = [(26.0, 2.96), (31.88, -0.006), (31.83, -0.029)];
         let next = next_crf(Goal::Score(38.5), &tried);
         assert!(next.is_some_and(|crf| (31.5..31.8).contains(&crf)), "{next:?}");
