@@ -154,7 +154,8 @@ impl Simulation {
             12 => return rig.world.books().fails_next_write = true,
             13 => return rig.world.books().fails_next_signal = true,
             14 | 15 => {
-                return actors[chosen].unrendered_until = rig.now() + RENDER_GRACE * random.u32(..6);
+                return actors[chosen].unrendered_until =
+                    rig.now() + RENDER_GRACE * random.u32(..6);
             }
             // Both handles are dropped, whatever they are doing.
             _ => return actors[chosen] = Actor::new(rig, random),
