@@ -8,7 +8,12 @@ use std::{
     time::Duration,
 };
 
-use super::{published::Published, shared::Shared, supervisor::Inbox, watchdog::Watchdog};
+use super::{
+    inbox::{Attended, Inbox, NextVisit},
+    published::Published,
+    shared::Shared,
+    watchdog::Watchdog,
+};
 use crate::{
     Input, Result, Statistics, Usage,
     budget::{Ledger, Quota},
@@ -45,14 +50,6 @@ impl Core {
     fn alarm(&self) -> Option<Duration> {
         self.machine.alarm(self.sessions.iter().any(|entry| entry.is_fault_coming))
     }
-}
-
-/// When the supervisor should attend to a player again, if nothing wakes it sooner.
-pub(super) enum NextVisit {
-    At(Duration),
-    WhenWoken,
-    /// The player has no session. Its next one introduces it again.
-    Never,
 }
 
 pub(super) struct Entry {
@@ -111,24 +108,6 @@ impl Link {
             self.published.forget_events();
         });
         *self.setup.statistics.lock() = Statistics::default();
-    }
-
-    /// The supervisor's update, for a host that only reads. Without news or an alarm, time does not
-    /// pass: that would have a worker decode frames that nobody renders.
-    pub(super) fn attend(&self) -> NextVisit {
-        let core = &mut *self.core.lock();
-        let now = self.setup.clock.now();
-        if self.gather(core, now) || core.alarm().is_some_and(|alarm| alarm <= now) {
-            self.settle_and_publish(core, now);
-        }
-        core.known_alarm = core.alarm();
-        if core.sessions.is_empty() {
-            return NextVisit::Never;
-        }
-        let deadline = self.setup.options.stall_deadline;
-        let next_look = (deadline < Duration::MAX).then(|| now + deadline / LOOKS_IN_A_DEADLINE);
-        let earliest = next_look.into_iter().chain(core.known_alarm).min();
-        earliest.map_or(NextVisit::WhenWoken, NextVisit::At)
     }
 
     /// Looks without letting time pass.
@@ -254,5 +233,25 @@ impl Link {
             }
             Statistics { memory: usage.memory, ..statistics }
         })
+    }
+}
+
+impl Attended for Link {
+    /// The supervisor's update, for a host that only reads. Without news or an alarm, time does not
+    /// pass: that would have a worker decode frames that nobody renders.
+    fn attend(&self) -> NextVisit {
+        let core = &mut *self.core.lock();
+        let now = self.setup.clock.now();
+        if self.gather(core, now) || core.alarm().is_some_and(|alarm| alarm <= now) {
+            self.settle_and_publish(core, now);
+        }
+        core.known_alarm = core.alarm();
+        if core.sessions.is_empty() {
+            return NextVisit::Never;
+        }
+        let deadline = self.setup.options.stall_deadline;
+        let next_look = (deadline < Duration::MAX).then(|| now + deadline / LOOKS_IN_A_DEADLINE);
+        let earliest = next_look.into_iter().chain(core.known_alarm).min();
+        earliest.map_or(NextVisit::WhenWoken, NextVisit::At)
     }
 }

@@ -7,6 +7,7 @@ mod driver;
 mod gpu_output;
 mod hold;
 mod image;
+mod inbox;
 mod link;
 mod player;
 mod presenter;

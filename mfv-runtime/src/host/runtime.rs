@@ -5,12 +5,8 @@ use std::{
 };
 
 use super::{
-    CpuOutput, Driver, Player, Presenter,
-    link::Link,
-    scheduling,
-    shared::Shared,
-    supervisor::{Inbox, Supervisor},
-    threads::Threads,
+    CpuOutput, Driver, Player, Presenter, inbox::Inbox, link::Link, scheduling, shared::Shared,
+    supervisor::Supervisor, threads::Threads,
 };
 use crate::{
     Blending, Budget, Error, PlayerOptions, Result, Usage,

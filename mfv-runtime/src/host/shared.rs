@@ -1,6 +1,6 @@
 use std::sync::{Arc, atomic::AtomicBool};
 
-use super::{supervisor::Inbox, threads::Threads};
+use super::{inbox::Inbox, threads::Threads};
 use crate::{budget::Ledger, clock::Clock};
 
 /// What a runtime's clones and all its players have in common.

@@ -8,50 +8,19 @@ use std::{
 };
 
 use super::{
-    link::{Link, NextVisit},
+    inbox::{Attended, Inbox, NextVisit},
     threads::Threads,
 };
 use crate::{
     Error,
     clock::Clock,
     session::{Job, Retirement, Session, Worker},
-    sync::{Lock, Signal},
+    sync::Signal,
 };
 
 const FENCE_POLL_INTERVAL: Duration = Duration::from_millis(1);
 /// A one-frame loop at a high speed has an alarm at every moment.
 const SHORTEST_ALARM: Duration = Duration::from_millis(10);
-
-/// How other threads reach the supervisor.
-#[derive(Default)]
-pub(super) struct Inbox {
-    pub(super) signal: Arc<Signal>,
-    mail: Lock<Mail>,
-    pub(super) workers: Threads,
-}
-
-#[derive(Default)]
-struct Mail {
-    jobs: Vec<Job>,
-    players: Vec<Weak<Link>>,
-    dismissed: bool,
-}
-
-impl Inbox {
-    pub(super) fn submit(&self, job: Job, player: Weak<Link>) {
-        let mut mail = self.mail.lock();
-        mail.jobs.push(job);
-        mail.players.push(player);
-        drop(mail);
-        self.signal.raise();
-    }
-
-    /// No more jobs will come: leave once all sessions are retired.
-    pub(super) fn dismiss(&self) {
-        self.mail.lock().dismissed = true;
-        self.signal.raise();
-    }
-}
 
 pub(crate) struct Supervisor {
     inbox: Arc<Inbox>,
@@ -60,7 +29,7 @@ pub(crate) struct Supervisor {
     queued: Vec<Job>,
     sessions: Vec<Arc<Session>>,
     /// Those that have a session.
-    players: Vec<Weak<Link>>,
+    players: Vec<Weak<dyn Attended>>,
     /// When one of them must be attended to, even if nothing wakes the supervisor.
     alarm: Option<Duration>,
     dismissed: bool,
