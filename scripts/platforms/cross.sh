@@ -16,4 +16,7 @@ for target in "${targets[@]}"; do
   features=(--features unity)
   [[ $target != *ohos ]] || features=()
   scripts/platforms/cargo-for.sh "$target" clippy --locked -p mfv-runtime -p mfv-ffi "${features[@]}" -- -D warnings
+  # It has a presenter for Windows alone. Vulkan Video would need a C++ compiler for the target.
+  [[ $target != *windows* ]] ||
+    scripts/platforms/cargo-for.sh "$target" clippy --locked -p mfv-viewer --no-default-features -- -D warnings
 done
