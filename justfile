@@ -12,7 +12,7 @@ demo:
 
 # Run the tests. Those that need real clips show as ignored
 test:
-    cargo test --locked --workspace --all-features
+    cargo test --locked --workspace --all-features --no-fail-fast
     cargo test --locked -p mfv-cli --no-default-features --test lean
 
 # Run the tests on real clips, from the folder that MFV_CLIPS names

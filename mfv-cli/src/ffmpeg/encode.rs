@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use ffmpeg_next::{
     Dictionary, Packet, Rational, codec, color, encoder, ffi, format, frame, picture,
 };
-use mfv_format::{FrameRate, Size, TimeBase};
+use mfv_format::{FrameRate, NalUnit, NalUnits, Size, TimeBase};
 
 use super::{Muxer, is_drained, log};
 use crate::media::Canvas;
@@ -104,14 +104,12 @@ impl Encoder {
 
 /// x264 begins its first packet with its settings as text, some 700 bytes that no decoder needs.
 fn drop_settings_note(packet: &mut Packet) {
-    const START_CODE: [u8; 3] = [0, 0, 1];
     const SEI: u8 = 6;
     let Some(bytes) = packet.data_mut() else { return };
-    let mut starts = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(&START_CODE));
-    let is_sei = |at: usize| bytes.get(at + START_CODE.len()).is_some_and(|it| it & 0x1f == SEI);
-    if starts.next().is_some_and(is_sei)
-        && let Some(next) = starts.next()
-    {
+    let mut units = NalUnits::annex_b(bytes);
+    let is_sei = |unit: NalUnit| unit.is_whole && unit.bytes[0] & 0x1f == SEI;
+    if units.next().is_some_and(is_sei) && !units.rest().is_empty() {
+        let next = bytes.len() - units.rest().len();
         bytes.copy_within(next.., 0);
         let left = bytes.len() - next;
         packet.shrink(left);

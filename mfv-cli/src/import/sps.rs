@@ -7,7 +7,7 @@ use h264_reader::{
     },
     rbsp::{BitReader, decode_nal},
 };
-use mfv_format::{Color, ColorMatrix, ColorRange, Level};
+use mfv_format::{Color, ColorMatrix, ColorRange, Level, NalUnits};
 
 const SPS: u8 = 7;
 /// Code points of ITU-T H.273.
@@ -34,17 +34,16 @@ impl<'a> Configuration<'a> {
 
     /// The same with `color` in each SPS, or `None` if one could not be written back faithfully.
     pub(super) fn tagged(&self, color: Color) -> Option<Vec<u8>> {
-        let (head, mut rest) = self.0.split_at(6);
+        let (head, rest) = self.0.split_at(6);
+        let mut sets = NalUnits::length_prefixed(rest, 2);
         let mut tagged = head.to_vec();
         for _ in 0..head[5] & 0x1f {
-            let (length, body) = rest.split_first_chunk()?;
-            let (nal, after) = body.split_at_checked(u16::from_be_bytes(*length).into())?;
-            let nal = tagged_sps(nal, color)?;
+            let set = sets.next().filter(|set| set.is_whole)?;
+            let nal = tagged_sps(set.bytes, color)?;
             tagged.extend(u16::try_from(nal.len()).ok()?.to_be_bytes());
             tagged.extend(nal);
-            rest = after;
         }
-        Some([&tagged, rest].concat())
+        Some([&tagged, sets.rest()].concat())
     }
 }
 

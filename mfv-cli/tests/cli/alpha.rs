@@ -56,6 +56,9 @@ fn image_formats_keep_their_alpha() {
         ("-c:v libwebp -lossless 1", "lossless.webp"),
         ("-c:v libwebp -quality 95", "lossy.webp"),
     ] {
+        if name.ends_with(".webp") && !studio.can_encode("libwebp") {
+            continue;
+        }
         studio.ffmpeg(&format!("-i card.png {options} {name}"));
         assert_is_card(&studio, name, 5..6);
     }
@@ -142,6 +145,9 @@ fn a_sequence_keeps_alpha_that_its_first_frame_lacks() {
 #[test]
 fn avif_takes_alpha_from_its_second_track_or_refuses() {
     let studio = Studio::new();
+    if !studio.can_encode("libaom-av1") {
+        return;
+    }
     let both = "-filter_complex [0]split[c][a];[c]format=yuv420p[color];[a]alphaextract,setparams=range=pc:colorspace=unknown[alpha] -map [color] -map [alpha] -c:v libaom-av1 -cpu-used 8 -crf 10";
     studio.film(4, "10", &format!("{both} moving.avif"));
     assert_is_card(&studio, "moving.avif", 0..4);

@@ -130,6 +130,9 @@ fn each_frame_stands_as_its_own_tag_says() {
 #[test]
 fn lossless_av1_is_rgb() {
     let studio = Studio::new();
+    if !studio.can_encode("libaom-av1") {
+        return;
+    }
     studio.save("a.png", &solid(0));
     studio.ffmpeg("-i a.png -vf format=gbrp,extractplanes=r+g+b[r][g][b];[g][b][r]mergeplanes=0x001020:yuv444p,setparams=colorspace=gbr:range=pc -colorspace rgb -c:v libaom-av1 -cpu-used 8 -crf 5 a.ivf");
     assert_shows(&studio.convert("a.ivf"), &[solid(0)]);

@@ -87,7 +87,7 @@ impl Studio {
     }
 
     pub fn set_time(&self, name: impl AsRef<Path>, time: SystemTime) {
-        File::open(self.path(name)).unwrap().set_modified(time).unwrap();
+        File::options().write(true).open(self.path(name)).unwrap().set_modified(time).unwrap();
     }
 
     /// A symbolic link called `name`.

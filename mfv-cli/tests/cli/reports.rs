@@ -16,6 +16,7 @@ fn without_encoder_numbers(test: impl FnOnce()) {
     settings.add_filter(r#"("(?:bytes|bit_rate)": )\d+"#, "$1[number]");
     settings.add_filter(r"mfv: [\d.]+ KiB", "mfv: [size]");
     settings.add_filter(&env!("CARGO_PKG_VERSION").replace('.', r"\."), "[version]");
+    settings.add_filter("The system cannot find the file specified.", "No such file or directory");
     settings.bind(test);
 }
 

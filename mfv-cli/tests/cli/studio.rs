@@ -27,7 +27,7 @@ pub struct Ran {
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let text = |bytes: &[u8]| with_forward_slashes(&String::from_utf8_lossy(bytes));
         Self { status: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
     }
 
@@ -60,9 +60,21 @@ impl Ran {
     }
 }
 
+/// So that one expected text serves on Windows too. JSON doubles a path's backslashes.
+fn with_forward_slashes(text: &str) -> String {
+    if !cfg!(windows) {
+        return text.to_owned();
+    }
+    let is_json = serde_json::from_str::<Value>(text).is_ok();
+    text.replace(if is_json { r"\\" } else { r"\" }, "/")
+}
+
 impl Studio {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // On macOS it is behind a link, which a command's working folder would not show.
+        let parent = std::env::temp_dir();
+        let parent = if cfg!(unix) { parent.canonicalize().unwrap() } else { parent };
+        Self(tempfile::tempdir_in(parent).unwrap())
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {

@@ -139,7 +139,8 @@ impl Reader {
 
     fn execute(&mut self, command: &mut Command) -> Result<()> {
         let output = command.current_dir(&self.folder).env("NO_COLOR", "1").output()?;
-        self.printed = String::from_utf8([output.stderr, output.stdout].concat())?;
+        self.printed = String::from_utf8([output.stderr, output.stdout].concat())?
+            .replace(std::path::MAIN_SEPARATOR, "/");
         ensure!(output.status.success(), "{}\n{}", output.status, self.printed);
         Ok(())
     }

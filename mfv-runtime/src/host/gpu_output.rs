@@ -35,6 +35,7 @@ impl<R: Renderer> GpuOutput<R> {
     }
 
     /// For tools: blocks until the seek's frame is submitted, the seek fails, or `timeout` passes.
+    /// Drop any image of an earlier clip first: the next clip does not open while one lives.
     pub fn wait_for(&mut self, seek: Generation, timeout: Duration) -> Result<Image<Texture<R>>> {
         self.presenter.wait_for(seek, timeout)?;
         self.image().ok_or(Error::Cancelled)
