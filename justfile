@@ -13,7 +13,7 @@ demo:
 # Run the tests. Those that need real clips show as ignored
 test:
     cargo test --locked --workspace --all-features --no-fail-fast
-    cargo test --locked -p mfv-cli --no-default-features --test lean
+    cargo test --locked --profile quick -p mfv-cli --no-default-features --test lean
 
 # Run the tests on real clips, from the folder that MFV_CLIPS names
 test-clips:

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 mfv() {
-  cargo run --locked --profile demo -p mfv-cli --no-default-features --features convert "$@"
+  cargo run --locked --profile quick -p mfv-cli --no-default-features --features convert "$@"
 }
 asset=target/demo/glow.mfv
 page="$PWD/target/demo/glow.html"

@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use fast_image_resize::{
-    FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer,
-    images::{Image, ImageRef},
+    FilterType, ResizeAlg, ResizeOptions, Resizer,
+    images::{TypedImage, TypedImageRef},
+    pixels::U16x4,
 };
 use image::{DynamicImage, imageops, metadata::Orientation};
 use mfv_format::{Rect, Size};
@@ -148,15 +149,12 @@ fn resize_options(alpha: Alpha) -> ResizeOptions {
 
 fn resize(image: &Rgba16Image, size: Size, options: &ResizeOptions) -> Result<Rgba16Image> {
     let mut resized = Rgba16Image::new(size.width, size.height);
-    let from = ImageRef::new(
-        image.width(),
-        image.height(),
-        bytemuck::cast_slice(image),
-        PixelType::U16x4,
-    )?;
+    // The untyped call would compile its loops for every kind of pixel, and double the build's time.
+    let bytes = bytemuck::cast_slice(image);
+    let from = TypedImageRef::<U16x4>::from_buffer(image.width(), image.height(), bytes)?;
     let bytes = bytemuck::cast_slice_mut(&mut resized);
-    let mut to = Image::from_slice_u8(size.width, size.height, bytes, PixelType::U16x4)?;
-    Resizer::new().resize(&from, &mut to, options).context("cannot resize the picture")?;
+    let mut to = TypedImage::from_buffer(size.width, size.height, bytes)?;
+    Resizer::new().resize_typed(&from, &mut to, options).context("cannot resize the picture")?;
     Ok(resized)
 }
 
