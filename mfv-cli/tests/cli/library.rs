@@ -87,7 +87,14 @@ impl Studio {
     }
 
     pub fn set_time(&self, name: impl AsRef<Path>, time: SystemTime) {
-        File::options().write(true).open(self.path(name)).unwrap().set_modified(time).unwrap();
+        // Windows needs the right to write, and Unix refuses that for a folder.
+        File::options()
+            .read(true)
+            .write(cfg!(windows))
+            .open(self.path(name))
+            .unwrap()
+            .set_modified(time)
+            .unwrap();
     }
 
     /// A symbolic link called `name`.
