@@ -21,8 +21,9 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
+const mfv = (...words) => execFileSync(process.env.MFV, ["--quiet", ...words], { cwd: folder });
+
 async function openReport(options) {
-  const mfv = (...words) => execFileSync(process.env.MFV, ["--quiet", ...words], { cwd: folder });
   mfv("convert", star, "-o", `</script>/${HOSTILE_NAME}`, ...options);
   const scores = JSON.parse(mfv("compare", star, `</script>/${HOSTILE_NAME}`, "--html", "report.html", "--json"));
   const page = await browser.newPage();
@@ -34,9 +35,13 @@ async function openReport(options) {
   return { page, scores, requests };
 }
 
-/** The mean difference, in levels over white, between the canvas and a source frame. */
 function distanceFrom(page, frame) {
-  const png = readFileSync(join(star, `star_${String(frame).padStart(2, "0")}.png`)).toString("base64");
+  return distanceFromImage(page, join(star, `star_${String(frame).padStart(2, "0")}.png`));
+}
+
+/** The mean difference, in levels over white, between the canvas and an image. */
+function distanceFromImage(page, path) {
+  const png = readFileSync(path).toString("base64");
   return page.evaluate(async (png) => {
     const source = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
     await source.decode();
@@ -64,15 +69,17 @@ for (const store of ["straight", "premultiplied"]) {
   });
 }
 
-test("a cropped asset with a half-size mask is drawn where its source is", async () => {
-  const { page } = await openReport(["--crf", "8", "--alpha-scale", "0.5"]);
+test("a cropped asset with a half-size mask is drawn as the runtime draws it", async () => {
+  const { page } = await openReport(["--store", "straight", "--crf", "8", "--alpha-scale", "0.5"]);
   const [plan] = await page.evaluate(() => JSON.parse(document.getElementById("report").textContent).plans);
   assert.ok(plan.content[0] > 0 && plan.content[1] > 0 && plan.mask.map[0] < 0.6, JSON.stringify(plan));
   await page.locator("#wipe").evaluate((wipe) => (wipe.value = 0));
   await page.locator("#frame").fill("7");
   await page.getByText("frame 7:").waitFor();
-  const distance = await distanceFrom(page, 7);
-  assert.ok(distance < 1.5, `${distance} from its frame`);
+  mfv("export", `</script>/${HOSTILE_NAME}`, "-o", "exported", "--frames", "7");
+  const distance = await distanceFromImage(page, join(folder, "exported", "000007.png"));
+  // The browser's own conversion to RGB makes up 0.8. Reading a quarter of a sample off makes 2.7.
+  assert.ok(distance < 1.5, `${distance} from the runtime's frame`);
 });
 
 test("the wipe goes from the asset to the source's worst frame", async () => {
