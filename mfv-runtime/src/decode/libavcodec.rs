@@ -8,10 +8,11 @@ use ffmpeg_next::{
     format::Pixel,
     frame::Video,
 };
-use mfv_format::{Asset, FrameIndex, Size};
+use mfv_format::{Asset, Size};
 
 use super::{
-    Backend, Chroma, DecodeError, Decoder, Framing, Plane, Planes, Received, Sent, Surface,
+    AccessUnit, Backend, Chroma, DecodeError, Decoder, Framing, IsWanted, Label, Plane, Planes,
+    Received, Sent, Surface,
 };
 
 pub(super) struct Libavcodec;
@@ -64,9 +65,9 @@ impl Decoder for Opened {
         Framing::AnnexB
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
-        let mut packet = Packet::copy(sample);
-        packet.set_pts(Some(frame.0.into()));
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
+        let mut packet = Packet::copy(unit.bytes);
+        packet.set_pts(unit.label.0.try_into().ok());
         match self.0.send_packet(&packet) {
             Ok(()) => Ok(Sent::Taken),
             Err(ffmpeg::Error::Other { errno: EAGAIN }) => Ok(Sent::Full),
@@ -74,15 +75,18 @@ impl Decoder for Opened {
         }
     }
 
-    fn receive(&mut self) -> Result<Received, DecodeError> {
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
         let mut picture = Video::empty();
         match self.0.receive_frame(&mut picture) {
             Ok(()) if picture.is_corrupt() || picture.has_decode_errors() => {
                 Err(DecodeError::Damaged("the picture has errors".into()))
             }
             Ok(()) => {
-                let frame = picture.pts().and_then(|pts| pts.try_into().ok()).map(FrameIndex);
-                Ok(Received::Picture { surface: Box::new(Frame(picture)), frame })
+                let label = picture.pts().and_then(|pts| pts.try_into().ok()).map(Label);
+                if !is_wanted(label) {
+                    return Ok(Received::Unwanted { label });
+                }
+                Ok(Received::Picture { surface: Box::new(Frame(picture)), label })
             }
             Err(ffmpeg::Error::Other { errno: EAGAIN }) => Ok(Received::Pending),
             Err(ffmpeg::Error::Eof) => Ok(Received::Drained),

@@ -27,6 +27,8 @@ pub(crate) mod video_toolbox;
 #[cfg(vulkan_video)]
 pub(crate) mod vulkan_video;
 
+use std::time::Duration;
+
 use mfv_format::{Asset, FrameIndex};
 
 pub(crate) use choice::backends;
@@ -51,6 +53,13 @@ pub(crate) trait Backend: Send + Sync {
         false
     }
 
+    /// The device and the driver that it decodes on, with their versions. What is learnt about a
+    /// hardware decoder holds for as long as this text stays the same. Runs on a worker.
+    #[allow(dead_code)]
+    fn device(&self) -> String {
+        String::new()
+    }
+
     /// How many of its pictures the session may hold while it asks for another.
     fn most_pictures(&self) -> u64 {
         u64::MAX
@@ -60,16 +69,34 @@ pub(crate) trait Backend: Send + Sync {
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError>;
 }
 
-/// An H.264 decoder. Any call may block or panic: the session survives both.
+/// An H.264 decoder. Any call may block or panic: the session survives both. The session also
+/// times it, so a decoder that gets nowhere need only go on answering `Full` and `Pending`.
 ///
 /// Every sample sent gives one picture, after any delay and in any order. The first sample, and
-/// the first after `reset`, is an IDR; with [`Framing::AnnexB`] the parameter sets come before it.
+/// the first after `reset`, is an IDR. An IDR from anywhere in the clip may also follow any sample,
+/// with no `drain` or `reset`, and the pictures before it must still come out. With
+/// [`Framing::AnnexB`] the parameter sets come before the IDR in all these cases.
 pub(crate) trait Decoder {
     fn framing(&self) -> Framing;
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError>;
+    /// Whether a picture may stay inside until later samples come, or a `drain`. If not, the session
+    /// sends nothing past a seek's target, and never drains.
+    #[allow(dead_code)]
+    fn holds_pictures_back(&self) -> bool {
+        true
+    }
 
-    fn receive(&mut self) -> Result<Received, DecodeError>;
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError>;
+
+    /// Asks `is_wanted` about a picture before doing any work to hand it over.
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError>;
+
+    /// After `Full` or `Pending`: blocks until it is worth asking again, or for `at_most`. Returns
+    /// `false` if it has nothing to wait on, and then the worker sleeps instead.
+    #[allow(dead_code)]
+    fn wait(&mut self, _at_most: Duration) -> bool {
+        false
+    }
 
     /// No more samples come before a `reset`: let out every picture.
     fn drain(&mut self) -> Result<(), DecodeError>;
@@ -77,6 +104,26 @@ pub(crate) trait Decoder {
     /// Forgets every sample that was sent.
     fn reset(&mut self) -> Result<(), DecodeError>;
 }
+
+/// Names a sample and its picture. Labels rise in display order, by one for each frame, and go on
+/// rising across loops and resets. So one decoder never sees a label twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Label(pub(crate) u64);
+
+/// One sample on its way into a decoder.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "each decoder reads only the fields that it needs")]
+pub(crate) struct AccessUnit<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) label: Label,
+    /// For messages. A short loop can have one frame inside the decoder twice.
+    pub(crate) frame: FrameIndex,
+    /// If not, it is sent only for later frames to refer to, and may come out as `Unwanted`.
+    pub(crate) is_wanted: bool,
+}
+
+/// Whether the picture with this label will be used. `None` is a picture that has lost its label.
+pub(crate) type IsWanted<'a> = &'a dyn Fn(Option<Label>) -> bool;
 
 // The session answers every variant below, though a build's own decoders may not give them all.
 
@@ -93,14 +140,16 @@ pub(crate) enum Framing {
 #[cfg_attr(not(any(feature = "software", feature = "ffmpeg")), allow(dead_code))]
 pub(crate) enum Sent {
     Taken,
-    /// Receive, then send the same sample again.
+    /// The session calls `receive` before it sends again.
     Full,
 }
 
 #[cfg_attr(not(any(feature = "software", feature = "ffmpeg")), allow(dead_code))]
 pub(crate) enum Received {
-    /// `frame` is what came with the sample. A decoder that loses it must keep display order.
-    Picture { surface: Box<dyn Surface>, frame: Option<FrameIndex> },
+    /// `label` is what came with the sample. A decoder that loses it must keep display order.
+    Picture { surface: Box<dyn Surface>, label: Option<Label> },
+    /// A picture that was decoded and let go, with no copy and no wait.
+    Unwanted { label: Option<Label> },
     /// Nothing yet.
     Pending,
     /// After `drain`: there is no more.
@@ -110,9 +159,14 @@ pub(crate) enum Received {
 /// Sorted by what the session does about it.
 #[derive(Debug)]
 pub(crate) enum DecodeError {
-    /// Try the next decoder.
+    /// It does not take this clip, or not now: the size, the profile, too many decoders open. Try
+    /// the next decoder, and this one again for the next clip.
     Unsupported(String),
-    /// The system took the decoder away: make another.
+    /// It went wrong on a clip that it took. Try the next decoder. If that plays the same frame, the
+    /// clip is sound, and the failure is held against this one.
+    #[allow(dead_code, reason = "only hardware decoders give it")]
+    Failed(String),
+    /// The system took the decoder away: make another, after a pause.
     #[cfg_attr(not(any(system_decoder, test)), expect(dead_code))]
     Lost,
     /// Fault.

@@ -2,13 +2,11 @@
 
 use std::collections::VecDeque;
 
-use mfv_format::FrameIndex;
-
-use super::{Received, Surface};
+use super::{IsWanted, Label, Received, Surface};
 
 #[derive(Default)]
 pub(super) struct Outbox {
-    ready: VecDeque<Received>,
+    ready: VecDeque<(Box<dyn Surface>, Label)>,
     draining: bool,
 }
 
@@ -18,13 +16,19 @@ impl Outbox {
         !self.ready.is_empty()
     }
 
-    pub(super) fn put(&mut self, surface: Box<dyn Surface>, frame: FrameIndex) {
-        self.ready.push_back(Received::Picture { surface, frame: Some(frame) });
+    pub(super) fn put(&mut self, surface: Box<dyn Surface>, label: Label) {
+        self.ready.push_back((surface, label));
     }
 
-    pub(super) fn receive(&mut self) -> Received {
-        let nothing = if self.draining { Received::Drained } else { Received::Pending };
-        self.ready.pop_front().unwrap_or(nothing)
+    pub(super) fn receive(&mut self, is_wanted: IsWanted) -> Received {
+        match self.ready.pop_front() {
+            Some((surface, label)) if is_wanted(Some(label)) => {
+                Received::Picture { surface, label: Some(label) }
+            }
+            Some((_, label)) => Received::Unwanted { label: Some(label) },
+            None if self.draining => Received::Drained,
+            None => Received::Pending,
+        }
     }
 
     pub(super) fn drain(&mut self) {

@@ -1,10 +1,10 @@
 //! For the self-test: the portable decoder's pictures, laid out as awkwardly as a platform may.
 
-use mfv_format::{Asset, FrameIndex};
+use mfv_format::Asset;
 
 use super::{
-    Backend, Chroma, DecodeError, Decoder, Framing, Received, Sent, Surface, picture::Copied,
-    portable::Portable,
+    AccessUnit, Backend, Chroma, DecodeError, Decoder, Framing, IsWanted, Received, Sent, Surface,
+    picture::Copied, portable::Portable,
 };
 
 /// Odd, so that no row is aligned.
@@ -57,14 +57,18 @@ impl Decoder for Padder {
         self.inner.framing()
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
-        self.inner.send(sample, frame)
+    fn holds_pictures_back(&self) -> bool {
+        self.inner.holds_pictures_back()
     }
 
-    fn receive(&mut self) -> Result<Received, DecodeError> {
-        Ok(match self.inner.receive()? {
-            Received::Picture { surface, frame } => {
-                Received::Picture { surface: self.pad(&*surface), frame }
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
+        self.inner.send(unit)
+    }
+
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
+        Ok(match self.inner.receive(is_wanted)? {
+            Received::Picture { surface, label } => {
+                Received::Picture { surface: self.pad(&*surface), label }
             }
             other => other,
         })

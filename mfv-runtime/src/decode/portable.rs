@@ -1,14 +1,14 @@
 //! H.264 in Rust. Each picture comes out at once, so in decode order.
 
-use mfv_format::{Asset, FrameIndex, Size};
+use mfv_format::{Asset, Size};
 use rust_h264::{
     decoder::{self as h264, Frame},
     nal::parse_annex_b,
 };
 
 use super::{
-    Backend, Chroma, DecodeError, Decoder, Framing, Plane, Planes, Received, Sent, Surface,
-    outbox::Outbox,
+    AccessUnit, Backend, Chroma, DecodeError, Decoder, Framing, IsWanted, Plane, Planes, Received,
+    Sent, Surface, outbox::Outbox,
 };
 
 pub(crate) struct Portable;
@@ -44,18 +44,22 @@ impl Decoder for PortableDecoder {
         Framing::AnnexB
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
+    fn holds_pictures_back(&self) -> bool {
+        false
+    }
+
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
         if self.outbox.is_full() {
             return Ok(Sent::Full);
         }
         // The library also says "unsupported" of noise, and there is no decoder after this one.
-        let picture = decode(&mut self.inner, sample).map_err(DecodeError::Damaged)?;
-        self.outbox.put(Box::new(picture), frame);
+        let picture = decode(&mut self.inner, unit.bytes).map_err(DecodeError::Damaged)?;
+        self.outbox.put(Box::new(picture), unit.label);
         Ok(Sent::Taken)
     }
 
-    fn receive(&mut self) -> Result<Received, DecodeError> {
-        Ok(self.outbox.receive())
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
+        Ok(self.outbox.receive(is_wanted))
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {

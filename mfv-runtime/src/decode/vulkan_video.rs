@@ -6,10 +6,10 @@ use gpu_video::{
     DecoderError, DecoderEvent, EncodedInputChunk, VulkanDevice, WgpuTexturesDecoder,
     parameters::DecoderParameters,
 };
-use mfv_format::{Asset, FrameIndex, Profile, Size, Stream};
+use mfv_format::{Asset, Profile, Size, Stream};
 
 use super::{
-    Backend, DecodeError, Decoder, Framing, Planes, Received, Sent, Surface,
+    AccessUnit, Backend, DecodeError, Decoder, Framing, IsWanted, Planes, Received, Sent, Surface,
     outbox::Outbox,
     vetting::{Vetter, vet_crop},
 };
@@ -76,10 +76,15 @@ impl Decoder for Opened {
         Framing::AnnexB
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
+    fn holds_pictures_back(&self) -> bool {
+        false
+    }
+
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
         if self.outbox.is_full() {
             return Ok(Sent::Full);
         }
+        let AccessUnit { bytes: sample, frame, label, .. } = unit;
         (self.vetter.vet(sample)).map_err(|fault| {
             DecodeError::Unsupported(format!("gpu-video {fault} (frame {frame})"))
         })?;
@@ -88,14 +93,14 @@ impl Decoder for Opened {
         // each picture comes out at once, in decode order.
         for event in [DecoderEvent::DecodeChunk(chunk), DecoderEvent::Flush] {
             for picture in self.inner.process_event(event).map_err(refusal)? {
-                self.outbox.put(Box::new(Nv12Texture(picture.data)), frame);
+                self.outbox.put(Box::new(Nv12Texture(picture.data)), label);
             }
         }
         Ok(Sent::Taken)
     }
 
-    fn receive(&mut self) -> Result<Received, DecodeError> {
-        Ok(self.outbox.receive())
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
+        Ok(self.outbox.receive(is_wanted))
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {

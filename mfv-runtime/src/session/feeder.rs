@@ -8,7 +8,9 @@ use super::{
 };
 use crate::{
     Error,
-    decode::{DecodeError, Decoder, Framing, Picture, Received, Sent, bitstream},
+    decode::{
+        AccessUnit, DecodeError, Decoder, Framing, Label, Picture, Received, Sent, bitstream,
+    },
 };
 
 pub(crate) enum Fed {
@@ -133,7 +135,8 @@ impl Feeder {
                 &self.annex_b
             }
         };
-        match self.decoder.send(bytes, frame).map_err(|error| self.failure(error))? {
+        let unit = AccessUnit { bytes, label: Label(frame.0.into()), frame, is_wanted: true };
+        match self.decoder.send(unit).map_err(|error| self.failure(error))? {
             Sent::Full => Ok(Fed::Nothing),
             Sent::Taken => {
                 self.parameter_sets = None;
@@ -152,14 +155,21 @@ impl Feeder {
     }
 
     fn receive(&mut self, asset: &Asset) -> Result<Option<Picture>, Failure> {
-        let (surface, label) = match self.decoder.receive().map_err(|error| self.failure(error))? {
-            Received::Picture { surface, frame } => (surface, frame),
-            Received::Pending => return Ok(None),
-            Received::Drained => {
-                self.planner.drained();
-                return Ok(None);
-            }
-        };
+        let (surface, label) =
+            match self.decoder.receive(&|_| true).map_err(|error| self.failure(error))? {
+                Received::Picture { surface, label } => {
+                    (surface, label.map(|it| FrameIndex(it.0 as u32)))
+                }
+                Received::Unwanted { label } => {
+                    self.planner.received(label.map(|it| FrameIndex(it.0 as u32)));
+                    return Ok(None);
+                }
+                Received::Pending => return Ok(None),
+                Received::Drained => {
+                    self.planner.drained();
+                    return Ok(None);
+                }
+            };
         let (expected, found) = (asset.metadata().layout().encoded_size(), surface.size());
         if found != expected {
             return Err(Failure::Fatal(Error::SizeMismatch { expected, found }));
@@ -174,7 +184,9 @@ impl Feeder {
 
     fn failure(&self, error: DecodeError) -> Failure {
         match error {
-            DecodeError::Unsupported(reason) => Failure::Unsupported(reason),
+            DecodeError::Unsupported(reason) | DecodeError::Failed(reason) => {
+                Failure::Unsupported(reason)
+            }
             DecodeError::Lost => Failure::Lost,
             DecodeError::Damaged(detail) => {
                 Failure::Fatal(Error::DamagedSample { frame: self.last_read, detail })

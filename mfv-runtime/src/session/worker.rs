@@ -203,7 +203,11 @@ impl Worker {
                 });
             }
             Err(DecodeError::Lost) => self.note_loss(),
-            Err(DecodeError::Unsupported(reason) | DecodeError::Damaged(reason)) => {
+            Err(
+                DecodeError::Unsupported(reason)
+                | DecodeError::Failed(reason)
+                | DecodeError::Damaged(reason),
+            ) => {
                 self.pass_over(reason);
             }
         }

@@ -18,8 +18,8 @@ use super::{
     world::{Mishap, World},
 };
 use crate::decode::{
-    Backend, Chroma, DecodeError, Decoder, Framing, Plane, Planes, Received, Sent, Surface,
-    bitstream,
+    AccessUnit, Backend, Chroma, DecodeError, Decoder, Framing, IsWanted, Label, Plane, Planes,
+    Received, Sent, Surface, bitstream,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -231,12 +231,12 @@ impl Decoder for FakeDecoder {
         self.quirks.framing
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
         if !self.enter(0) || self.inside.len() > self.held_back() {
             return Ok(Sent::Full);
         }
-        self.check_input(sample, frame);
-        let mut surface = FakeSurface::new(self, frame);
+        self.check_input(unit.bytes, unit.frame);
+        let mut surface = FakeSurface::new(self, unit.frame, unit.label);
         self.world.books().samples_sent += 1;
         let mishap = self.world.books().mishap.take();
         match mishap {
@@ -258,7 +258,7 @@ impl Decoder for FakeDecoder {
         Ok(Sent::Taken)
     }
 
-    fn receive(&mut self) -> Result<Received, DecodeError> {
+    fn receive(&mut self, _: IsWanted) -> Result<Received, DecodeError> {
         if !self.enter(1) || !self.draining && self.inside.len() <= self.held_back() {
             return Ok(Received::Pending);
         }
@@ -266,15 +266,15 @@ impl Decoder for FakeDecoder {
             return Ok(Received::Pending);
         }
         if !self.quirks.decode_order {
-            self.inside.sort_by_key(|surface| surface.frame);
+            self.inside.sort_by_key(|surface| surface.label);
         }
         if self.inside.is_empty() {
             return Ok(Received::Drained);
         }
         let surface = self.inside.remove(0);
         self.lent = surface.revoked.as_ref().map(Arc::downgrade).unwrap_or_default();
-        let frame = Some(surface.frame).filter(|_| !self.quirks.ignores_timestamps);
-        Ok(Received::Picture { surface: Box::new(surface), frame })
+        let label = Some(surface.label).filter(|_| !self.quirks.ignores_timestamps);
+        Ok(Received::Picture { surface: Box::new(surface), label })
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {
@@ -305,6 +305,7 @@ impl Drop for FakeDecoder {
 
 pub(crate) struct FakeSurface {
     pub(crate) frame: FrameIndex,
+    label: Label,
     /// The last GPU command that reads it.
     pub(crate) read_until: Cell<u64>,
     /// After this time it may be freed, though the GPU is not known to have read it.
@@ -320,7 +321,7 @@ pub(crate) struct FakeSurface {
 }
 
 impl FakeSurface {
-    fn new(decoder: &FakeDecoder, frame: FrameIndex) -> Self {
+    fn new(decoder: &FakeDecoder, frame: FrameIndex, label: Label) -> Self {
         let (asset, output) = (&decoder.clip.asset, decoder.quirks.output);
         let (size, coded) = (asset.stream().size(), asset.stream().coded_size());
         let (stride, slice_height) = (coded.width as usize + 34, coded.height as usize + 16);
@@ -352,6 +353,7 @@ impl FakeSurface {
         let kept_until = Cell::new(Duration::MAX);
         Self {
             frame,
+            label,
             read_until,
             kept_until,
             output,

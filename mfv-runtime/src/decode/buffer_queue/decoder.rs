@@ -8,7 +8,7 @@ use super::{
     Codec, Content, Event, Output, OutputFormat, Packet, Result, linear::Lent, refuse,
     window::Route,
 };
-use crate::decode::{Decoder, Framing, Received, Sent, bitstream};
+use crate::decode::{AccessUnit, Decoder, Framing, IsWanted, Label, Received, Sent, bitstream};
 
 /// A window that keeps a picture, or starves its codec of buffers, raises no error. So it is given
 /// up after this many vain polls: a second or so, well before the session would count as stalled.
@@ -64,7 +64,7 @@ impl<C: Codec> Queued<C> {
         Arc::get_mut(codec).expect("a lent picture is back before the next call")
     }
 
-    fn offer(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent> {
+    fn offer(&mut self, sample: &[u8], label: Label) -> Result<Sent> {
         let codec = Self::exclusive(&mut self.codec);
         if self.next == Next::Flush {
             // A flush does not reach into the window, where an old picture would pass for a new one.
@@ -88,7 +88,7 @@ impl<C: Codec> Queued<C> {
         codec.queue(Packet {
             content: Content::Sample,
             bytes: sample.strip_prefix(sets).unwrap_or(sample),
-            microseconds: i64::from(frame.0) * self.frame_microseconds,
+            microseconds: label.0 as i64 * self.frame_microseconds,
         })
     }
 
@@ -135,16 +135,16 @@ impl<C: Codec> Queued<C> {
             return refuse(format!("it crops to {crop}, for pictures of {}", self.size));
         }
         let (time, step) = (output.microseconds, self.frame_microseconds);
-        let Some(frame) = u32::try_from(time / step).ok().filter(|_| time % step == 0) else {
+        let Some(label) = u64::try_from(time / step).ok().filter(|_| time % step == 0) else {
             return refuse("it alters timestamps");
         };
-        let frame = FrameIndex(frame);
+        let label = Label(label);
         let Some(route) = &mut self.route else {
             let surface = Box::new(Lent::new(self.codec.clone(), output, format, crop)?);
-            return Ok(Some(Received::Picture { surface, frame: Some(frame) }));
+            return Ok(Some(Received::Picture { surface, label: Some(label) }));
         };
         self.codec.release(output.index, true)?;
-        route.expect(frame, crop);
+        route.expect(label, crop);
         Ok(None)
     }
 
@@ -163,12 +163,12 @@ impl<C: Codec> Decoder for Queued<C> {
         Framing::AnnexB
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent> {
-        let sent = self.offer(sample, frame)?;
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent> {
+        let sent = self.offer(unit.bytes, unit.label)?;
         self.count_poll(matches!(sent, Sent::Full)).map(|()| sent)
     }
 
-    fn receive(&mut self) -> Result<Received> {
+    fn receive(&mut self, _: IsWanted) -> Result<Received> {
         let received = if self.next == Next::Flush { Received::Pending } else { self.poll()? };
         self.count_poll(matches!(received, Received::Pending)).map(|()| received)
     }

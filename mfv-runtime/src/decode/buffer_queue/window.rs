@@ -9,11 +9,11 @@ use std::{
     sync::Arc,
 };
 
-use mfv_format::{FrameIndex, Rect, Size};
+use mfv_format::{Rect, Size};
 
 use super::{Result, refuse};
 use crate::{
-    decode::{Planes, Received, Surface},
+    decode::{Label, Planes, Received, Surface},
     sync::Lock,
 };
 
@@ -130,7 +130,7 @@ pub(super) struct Route<W> {
     window: Arc<W>,
     /// Until the first picture has been tried.
     importer: Option<Arc<Importer>>,
-    expected: Option<(FrameIndex, Rect)>,
+    expected: Option<(Label, Rect)>,
     arrived: Option<Acquired>,
 }
 
@@ -149,13 +149,13 @@ impl<W: Window> Route<W> {
         self.expected.is_some()
     }
 
-    pub(super) fn expect(&mut self, frame: FrameIndex, crop: Rect) {
-        self.expected = Some((frame, crop));
+    pub(super) fn expect(&mut self, label: Label, crop: Rect) {
+        self.expected = Some((label, crop));
     }
 
     /// The expected picture, once it is there and complete.
     pub(super) fn collect(&mut self) -> Result<Option<Received>> {
-        let Some((frame, crop)) = self.expected else { return Ok(None) };
+        let Some((label, crop)) = self.expected else { return Ok(None) };
         if self.arrived.is_none() {
             self.arrived = self.window.acquire()?;
         }
@@ -169,6 +169,6 @@ impl<W: Window> Route<W> {
         if let Some(importer) = self.importer.take() {
             importer.ask(Some(&buffer))?;
         }
-        Ok(Some(Received::Picture { surface: Box::new(buffer), frame: Some(frame) }))
+        Ok(Some(Received::Picture { surface: Box::new(buffer), label: Some(label) }))
     }
 }

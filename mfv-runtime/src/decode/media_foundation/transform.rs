@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use mfv_format::{Asset, FrameIndex, Size};
+use mfv_format::{Asset, Size};
 use windows::{
     Win32::{
         Media::MediaFoundation::*,
@@ -12,7 +12,9 @@ use windows::{
 };
 
 use super::{Attempt, Card, Platform, fits, refusal};
-use crate::decode::{DecodeError, Decoder, Framing, Received, Sent, Surface};
+use crate::decode::{
+    AccessUnit, DecodeError, Decoder, Framing, IsWanted, Label, Received, Sent, Surface,
+};
 
 /// A sample's time only labels it. Wine drops that and counts from 0, which never gets this far.
 const FIRST_TIME: i64 = 1 << 44;
@@ -158,7 +160,7 @@ impl Transform {
         })
     }
 
-    fn push(&self, bytes: &[u8], frame: FrameIndex) -> ComResult<()> {
+    fn push(&self, bytes: &[u8], label: Label) -> ComResult<()> {
         // The transform may keep it, so each sample gets its own.
         let buffer = self.platform.buffer(bytes.len() as u32, 0)?;
         let mut start = std::ptr::null_mut();
@@ -169,7 +171,7 @@ impl Transform {
             buffer.Unlock()?;
             buffer.SetCurrentLength(bytes.len() as u32)?;
             let sample = self.platform.sample(&buffer)?;
-            sample.SetSampleTime(FIRST_TIME + i64::from(frame.0) * FRAME_TIME)?;
+            sample.SetSampleTime(FIRST_TIME + label.0 as i64 * FRAME_TIME)?;
             sample.SetSampleDuration(FRAME_TIME)?;
             self.transform.ProcessInput(0, &sample, 0)
         }
@@ -203,7 +205,7 @@ impl Transform {
             return Err(refusal("it found errors in a picture"));
         }
         let surface = self.sink.take(&buffer.trying_to("hand a picture over")?, self.geometry)?;
-        Ok(Received::Picture { surface, frame: time.ok().and_then(label) })
+        Ok(Received::Picture { surface, label: time.ok().and_then(label) })
     }
 
     fn next(&mut self) -> Result<Received, DecodeError> {
@@ -221,9 +223,9 @@ impl Transform {
     }
 }
 
-fn label(time: i64) -> Option<FrameIndex> {
+fn label(time: i64) -> Option<Label> {
     let since = time.checked_sub(FIRST_TIME).filter(|since| since % FRAME_TIME == 0)?;
-    (since / FRAME_TIME).try_into().ok().map(FrameIndex)
+    (since / FRAME_TIME).try_into().ok().map(Label)
 }
 
 impl Decoder for Transform {
@@ -231,14 +233,14 @@ impl Decoder for Transform {
         Framing::AnnexB
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
-        match self.push(sample, frame) {
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
+        match self.push(unit.bytes, unit.label) {
             Err(error) if error.code() == MF_E_NOTACCEPTING => Ok(Sent::Full),
             pushed => self.checked(pushed.trying_to("take a sample")).map(|()| Sent::Taken),
         }
     }
 
-    fn receive(&mut self) -> Result<Received, DecodeError> {
+    fn receive(&mut self, _: IsWanted) -> Result<Received, DecodeError> {
         let received = self.next();
         #[cfg(any(test, feature = "unstable-selftest"))]
         if self.card.is_some()
@@ -263,8 +265,8 @@ impl Decoder for Transform {
 
 #[test]
 fn only_a_time_that_was_sent_is_a_label() {
-    assert_eq!(label(FIRST_TIME), Some(FrameIndex(0)));
-    assert_eq!(label(FIRST_TIME + 7 * FRAME_TIME), Some(FrameIndex(7)));
+    assert_eq!(label(FIRST_TIME), Some(Label(0)));
+    assert_eq!(label(FIRST_TIME + 7 * FRAME_TIME), Some(Label(7)));
     for invented in [i64::MIN, 0, FIRST_TIME - FRAME_TIME, FIRST_TIME + 1] {
         assert_eq!(label(invented), None);
     }

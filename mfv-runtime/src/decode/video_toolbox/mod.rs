@@ -11,13 +11,14 @@ pub(crate) mod sys;
 #[cfg(any(video_toolbox_paired, test))]
 use std::ffi::c_void;
 
-use mfv_format::{Asset, FrameIndex, Size};
+use mfv_format::{Asset, Size};
 
 #[cfg(any(video_toolbox_paired, test))]
 pub(crate) use image::MetalPicture;
 
 use super::{
-    Backend, DecodeError, Decoder, Framing, Received, Sent, Surface, bitstream, outbox::Outbox,
+    AccessUnit, Backend, DecodeError, Decoder, Framing, IsWanted, Received, Sent, Surface,
+    bitstream, outbox::Outbox,
 };
 use image::{Image, Locked, TextureCache};
 use object::{Object, Pool};
@@ -84,23 +85,27 @@ impl Decoder for Opened {
         Framing::LengthPrefixed
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
+    fn holds_pictures_back(&self) -> bool {
+        false
+    }
+
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
         if self.outbox.is_full() {
             return Ok(Sent::Full);
         }
         let _pool = Pool::new();
-        let image = Image::new(self.session.decode(sample)?, self.pixel_format, self.size)?;
+        let image = Image::new(self.session.decode(unit.bytes)?, self.pixel_format, self.size)?;
         // Mapped here and not by the renderer, so that a refusal still leads to the next decoder.
         let surface: Box<dyn Surface> = match &self.cache {
             Some(cache) => Box::new(cache.map(image)?),
             None => Box::new(Locked::new(image)?),
         };
-        self.outbox.put(surface, frame);
+        self.outbox.put(surface, unit.label);
         Ok(Sent::Taken)
     }
 
-    fn receive(&mut self) -> Result<Received, DecodeError> {
-        Ok(self.outbox.receive())
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
+        Ok(self.outbox.receive(is_wanted))
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {

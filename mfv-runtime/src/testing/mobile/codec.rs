@@ -7,7 +7,10 @@ use mfv_format::{FrameIndex, Rect, Size};
 use super::{Answer, Device, Format, Layout, Model, Refusal, number, require};
 use crate::{
     DecoderChoice,
-    decode::{Chroma, Decoder, Received, Surface, backends, bitstream, buffer_queue::Content},
+    decode::{
+        AccessUnit, Chroma, Decoder, Label, Received, Surface, backends, bitstream,
+        buffer_queue::Content,
+    },
     testing::{fixtures, world::Mishap},
 };
 
@@ -144,7 +147,9 @@ impl Codec {
         let is_key = sample.windows(4).any(|it| it[..3] == [0, 0, 1] && it[3] & 0x1f == 5);
         require(is_key || sets.is_empty(), "the first sample is no key frame")?;
         let bytes = [&std::mem::take(sets), sample].concat();
-        match inner.send(&bytes, FrameIndex(0)).and_then(|_| inner.receive()) {
+        let unit =
+            AccessUnit { bytes: &bytes, label: Label(0), frame: FrameIndex(0), is_wanted: true };
+        match inner.send(unit).and_then(|_| inner.receive(&|_| true)) {
             Ok(Received::Picture { surface, .. }) => {
                 self.kept.insert(time, surface);
                 Ok(())

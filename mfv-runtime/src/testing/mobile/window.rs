@@ -7,12 +7,12 @@ use std::{
     sync::Arc,
 };
 
-use mfv_format::{Asset, FrameIndex, Size};
+use mfv_format::{Asset, Size};
 
 use super::{Answer, Device, Showing, call, require};
 use crate::decode::{
-    Backend, Chroma, DecodeError, Decoder, Framing, Plane, Planes, Received, Sent, Surface,
-    buffer_queue::SharedBuffer,
+    AccessUnit, Backend, Chroma, DecodeError, Decoder, Framing, IsWanted, Plane, Planes, Received,
+    Sent, Surface, buffer_queue::SharedBuffer,
 };
 
 /// A flush of the codec leaves it as it is.
@@ -116,15 +116,15 @@ impl Decoder for Seen<Box<dyn Decoder>> {
         self.0.framing()
     }
 
-    fn send(&mut self, sample: &[u8], frame: FrameIndex) -> Result<Sent, DecodeError> {
+    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
         finish_pictures();
-        self.0.send(sample, frame)
+        self.0.send(unit)
     }
 
-    fn receive(&mut self) -> Result<Received, DecodeError> {
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
         finish_pictures();
-        let (buffer, frame) = match self.0.receive()? {
-            Received::Picture { surface, frame } => (surface, frame),
+        let (buffer, label) = match self.0.receive(is_wanted)? {
+            Received::Picture { surface, label } => (surface, label),
             other => return Ok(other),
         };
         let SharedBuffer { handle, allocated, crop, .. } = *SharedBuffer::of(&*buffer).unwrap();
@@ -142,7 +142,7 @@ impl Decoder for Seen<Box<dyn Decoder>> {
             Ok(planes.to_surface(buffer.size()))
         });
         let pixels = read.map_err(|_| DecodeError::Damaged("the GPU read garbage".into()))?;
-        Ok(Received::Picture { surface: Box::new(Seen([pixels, buffer])), frame })
+        Ok(Received::Picture { surface: Box::new(Seen([pixels, buffer])), label })
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {
