@@ -1,10 +1,10 @@
 use crate::{
-    FrameIndex, Level, Metadata, ReadAt, Result, SampleIndex, Stream,
+    FrameIndex, Level, Metadata, ReadAt, Result, SampleIndex, SoundTrack, Stream,
     checksums::Checksums,
     container::Structure,
     h264,
     metadata::{self, Payload},
-    track::Track,
+    track::{Tracks, VideoTrack},
 };
 
 /// An MFV file whose metadata, headers and tables agree. It does not hold the file.
@@ -14,12 +14,13 @@ pub struct Asset {
     metadata_json: String,
     stream: Stream,
     samples: SampleIndex,
+    sound: Option<SoundTrack>,
     required_level: Level,
     checksums: Option<Checksums>,
 }
 
 impl Asset {
-    /// Light validation: reads and checks everything but the samples.
+    /// Light validation: reads and checks everything but the samples and the packets of sound.
     pub fn open(source: &dyn ReadAt) -> Result<Self> {
         let file = Structure::read(source)?;
         let header = file.metadata_box()?;
@@ -28,23 +29,41 @@ impl Asset {
         let mut payload = vec![0; header.payload_size() as usize];
         source.read_exact_at(&mut payload, start)?;
         let Payload { metadata, offsets, announces_checksums } = metadata::read(&payload, start)?;
-        let Track { stream, samples } =
-            Track::read(source, &file, &metadata).map_err(|error| offsets.locate(error))?;
+        let locate = |error| offsets.locate(error);
+        let tracks = Tracks::find(source, &file, metadata.sound().is_some())?;
+        let VideoTrack { stream, samples, .. } = tracks.read_video(&metadata).map_err(locate)?;
+        let sound = metadata.sound().map(|sound| tracks.read_sound(sound));
+        let sound = sound.transpose().map_err(locate)?;
         let required_level = stream.check_level(metadata.timeline(), &samples)?;
         // Last, so that a broken rule is named for what it is.
-        let checksums = Checksums::read(source, &file, samples.in_decode_order().len())?;
+        let packet_count = sound.as_ref().map_or(0, |track| track.packets().len());
+        let checksums =
+            Checksums::read(source, &file, samples.in_decode_order().len(), packet_count)?;
         if announces_checksums && checksums.is_none() {
             return Err(Checksums::missing(header));
         }
         let metadata_json = String::from_utf8_lossy(&payload).into_owned();
-        Ok(Self { metadata, metadata_json, stream, samples, required_level, checksums })
+        Ok(Self { metadata, metadata_json, stream, samples, sound, required_level, checksums })
     }
 
-    /// Full validation, given the source that was opened: every sample matches its checksum and
-    /// holds one well-framed picture, and decoding can start at every key frame. Nothing is decoded.
+    /// Full validation, given the source that was opened: [`Self::check_video_samples`], then that
+    /// every packet of sound matches its checksum, and that the edit list hides the priming.
     pub fn check_samples(&self, source: &dyn ReadAt) -> Result<()> {
+        self.check_video_samples(source)?;
+        let (Some(sound), Some(track)) = (self.metadata.sound(), &self.sound) else {
+            return Ok(());
+        };
         if let Some(checksums) = &self.checksums {
-            checksums.check_all(source, self.samples.in_decode_order())?;
+            checksums.check_packets(source, track.packets())?;
+        }
+        Tracks::find(source, &Structure::read(source)?, true)?.check_sound_edit(sound)
+    }
+
+    /// Checks that every frame's sample matches its checksum and holds one well-framed picture, and
+    /// that decoding can start at every key frame. Nothing is decoded.
+    pub fn check_video_samples(&self, source: &dyn ReadAt) -> Result<()> {
+        if let Some(checksums) = &self.checksums {
+            checksums.check_samples(source, self.samples.in_decode_order())?;
         }
         h264::check_samples(source, &self.stream, &self.samples)
     }
@@ -56,7 +75,14 @@ impl Asset {
         else {
             return Ok(());
         };
-        checksums.check_bytes(position, &self.samples.in_decode_order()[position], bytes)
+        checksums.check_sample(position, &self.samples.in_decode_order()[position], bytes)
+    }
+
+    /// Checks the bytes that were read for a packet of sound against its checksum, if it has one.
+    pub fn check_packet_bytes(&self, index: usize, bytes: &[u8]) -> Result<()> {
+        let packet = self.sound.as_ref().and_then(|track| track.packets().get(index));
+        let (Some(checksums), Some(packet)) = (&self.checksums, packet) else { return Ok(()) };
+        checksums.check_packet(index, packet, bytes)
     }
 
     /// Whether the file has checksums. If so, its headers have matched theirs.
@@ -82,6 +108,11 @@ impl Asset {
     /// Where each frame's bytes are.
     pub fn samples(&self) -> &SampleIndex {
         &self.samples
+    }
+
+    /// The sound's packets. It is there exactly when the metadata has sound.
+    pub fn sound(&self) -> Option<&SoundTrack> {
+        self.sound.as_ref()
     }
 
     /// The lowest level that covers the stream. The declared one may be higher.

@@ -3,7 +3,7 @@
 use std::{io, ops::Range};
 
 use crate::{
-    BoxHeader, Error, ErrorKind, ReadAt, Result, Sample,
+    BoxHeader, Error, ErrorKind, Packet, ReadAt, Result, Sample,
     container::{Fields, Structure},
 };
 
@@ -13,14 +13,22 @@ pub(crate) const CHECKSUMS_KEY: &str = "checksums-7bc1adff-418d-4879-8d2b-2ad95d
 
 const READ_BYTES: u64 = 256 << 10;
 
-/// The CRC-32C of each sample, in decode order.
+/// The CRC-32C of each sample, in decode order, and of each packet of sound.
 #[derive(Clone, Debug)]
-pub(crate) struct Checksums(Vec<u32>);
+pub(crate) struct Checksums {
+    samples: Vec<u32>,
+    packets: Vec<u32>,
+}
 
 impl Checksums {
     pub(crate) fn of(source: &dyn ReadAt, samples: &[Sample]) -> Result<Self> {
         let sums = samples.iter().map(|sample| sum_of(0, source, sample.range()));
-        Ok(Self(sums.collect::<io::Result<_>>()?))
+        Ok(Self { samples: sums.collect::<io::Result<_>>()?, packets: Vec::new() })
+    }
+
+    pub(crate) fn with_packets(self, source: &dyn ReadAt, packets: &[Packet]) -> Result<Self> {
+        let sums = packets.iter().map(|packet| sum_of(0, source, packet.range()));
+        Ok(Self { packets: sums.collect::<io::Result<_>>()?, ..self })
     }
 
     /// Reads the box, if there is one, and checks the headers against it.
@@ -28,9 +36,10 @@ impl Checksums {
         source: &dyn ReadAt,
         file: &Structure,
         sample_count: usize,
+        packet_count: usize,
     ) -> Result<Option<Self>> {
         let Some(header) = file.checksum_box()? else { return Ok(None) };
-        let size = Self::payload_size(sample_count);
+        let size = payload_size(sample_count + packet_count);
         if header.payload_size() != size {
             let expected = format!("{size} bytes of checksums");
             return Err(header.error(ErrorKind::MalformedBox, expected, header.payload_size()));
@@ -46,7 +55,8 @@ impl Checksums {
         if found != stored {
             return Err(mismatch("headers", stored, found).at(header.offset()));
         }
-        Ok(Some(Self((0..sample_count).map(|_| fields.u32()).collect::<Result<_>>()?)))
+        let samples = read_sums(&mut fields, sample_count)?;
+        Ok(Some(Self { samples, packets: read_sums(&mut fields, packet_count)? }))
     }
 
     /// For a file whose metadata announces a box that is not there.
@@ -55,35 +65,66 @@ impl Checksums {
         metadata_box.error(ErrorKind::MissingChecksums, expected, "none")
     }
 
-    pub(crate) fn payload_size(sample_count: usize) -> u64 {
-        4 + 4 * sample_count as u64
+    pub(crate) fn payload_size(&self) -> u64 {
+        payload_size(self.samples.len() + self.packets.len())
     }
 
     /// `headers` are the whole `ftyp`, metadata and `moov` boxes.
     pub(crate) fn payload(&self, headers: [&[u8]; 3]) -> Vec<u8> {
-        let table = Vec::from_iter(self.0.iter().flat_map(|sum| sum.to_be_bytes()));
+        let sums = self.samples.iter().chain(&self.packets);
+        let table = Vec::from_iter(sums.flat_map(|sum| sum.to_be_bytes()));
         let sum = headers.into_iter().chain([&table[..]]).fold(0, crc32c::crc32c_append);
         [&sum.to_be_bytes()[..], &table].concat()
     }
 
-    pub(crate) fn check_bytes(&self, position: usize, sample: &Sample, bytes: &[u8]) -> Result<()> {
-        self.compare(position, sample, crc32c::crc32c(bytes))
+    pub(crate) fn check_sample(
+        &self,
+        position: usize,
+        sample: &Sample,
+        bytes: &[u8],
+    ) -> Result<()> {
+        let found = crc32c::crc32c(bytes);
+        compare("sample", position, self.samples[position], found, sample.offset)
     }
 
-    pub(crate) fn check_all(&self, source: &dyn ReadAt, samples: &[Sample]) -> Result<()> {
+    pub(crate) fn check_packet(&self, index: usize, packet: &Packet, bytes: &[u8]) -> Result<()> {
+        compare("packet", index, self.packets[index], crc32c::crc32c(bytes), packet.offset)
+    }
+
+    pub(crate) fn check_samples(&self, source: &dyn ReadAt, samples: &[Sample]) -> Result<()> {
         for (position, sample) in samples.iter().enumerate() {
-            self.compare(position, sample, sum_of(0, source, sample.range())?)?;
+            let found = sum_of(0, source, sample.range())?;
+            compare("sample", position, self.samples[position], found, sample.offset)?;
         }
         Ok(())
     }
 
-    fn compare(&self, position: usize, sample: &Sample, found: u32) -> Result<()> {
-        let stored = self.0[position];
-        if found == stored {
-            return Ok(());
+    pub(crate) fn check_packets(&self, source: &dyn ReadAt, packets: &[Packet]) -> Result<()> {
+        for (index, packet) in packets.iter().enumerate() {
+            let found = sum_of(0, source, packet.range())?;
+            compare("packet", index, self.packets[index], found, packet.offset)?;
         }
-        Err(mismatch(&format!("sample {position}"), stored, found).at(sample.offset))
+        Ok(())
     }
+}
+
+fn payload_size(sums: usize) -> u64 {
+    4 + 4 * sums as u64
+}
+
+fn read_sums(fields: &mut Fields, count: usize) -> Result<Vec<u32>> {
+    let mut sums = Vec::with_capacity(count);
+    for _ in 0..count {
+        sums.push(fields.u32()?);
+    }
+    Ok(sums)
+}
+
+fn compare(noun: &str, index: usize, stored: u32, found: u32, offset: u64) -> Result<()> {
+    if found == stored {
+        return Ok(());
+    }
+    Err(mismatch(&format!("{noun} {index}"), stored, found).at(offset))
 }
 
 fn mismatch(location: &str, stored: u32, found: u32) -> Error {

@@ -55,13 +55,19 @@ error_kinds! {
     InconsistentTables = "inconsistent-tables", "the sample tables contradict each other";
     UnevenFrameTimes = "uneven-frame-times", "the frame times are uneven";
     UnsupportedEdit = "unsupported-edit", "the clip does not play whole from time 0";
-    UnsupportedTrack = "unsupported-track", "not a single, plain video track";
+    UnsupportedTrack = "unsupported-track", "not the plain tracks of an asset";
     UnsupportedStream = "unsupported-stream", "not 8-bit 4:2:0 progressive H.264";
     FalseLevel = "false-level", "the H.264 level is false";
     OpenGop = "open-gop", "a key frame does not start a closed GOP";
     FalseReorderDepth = "false-reorder-depth", "the declared reorder depth is false";
     MalformedSample = "malformed-sample", "a malformed sample";
     ChangingParameters = "changing-parameters", "the stream's parameters change where a seek would miss it";
+    MissingSound = "missing-sound", "the sound track is missing";
+    UnsupportedSound = "unsupported-sound", "not mono or stereo AAC-LC at 44.1 or 48 kHz";
+    SoundMismatch = "sound-mismatch", "the sound's format disagrees with the track";
+    SoundLengthMismatch = "sound-length-mismatch", "the sound is not as long as the video";
+    UnevenSoundTimes = "uneven-sound-times", "the sound's packets are not evenly timed";
+    SoundEditMismatch = "sound-edit-mismatch", "other players would start the sound elsewhere";
     ChecksumMismatch = "checksum-mismatch", "the file is damaged";
     MissingChecksums = "missing-checksums", "the checksums are missing";
     LimitExceeded = "limit-exceeded", "a limit of the format is exceeded";
@@ -108,7 +114,8 @@ impl Error {
         self.0.kind
     }
 
-    /// The box path (`moov/trak/tkhd`), metadata field (`rgb_rect`) or sample (`sample 7`).
+    /// The box path (`moov/trak/tkhd`), metadata field (`rgb_rect`), frame's sample (`sample 7`) or
+    /// packet of sound (`packet 7`).
     pub fn location(&self) -> &str {
         &self.0.location
     }

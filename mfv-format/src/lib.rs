@@ -1,5 +1,5 @@
 //! The MFV file contract: a standard MP4 whose H.264 picture holds colour and an alpha mask, plus
-//! one `uuid` box that says where each is.
+//! one `uuid` box that says where each is. It may have a track of sound.
 //!
 //! ```
 //! use std::{fs::File, time::Duration};
@@ -30,18 +30,21 @@ pub mod limits;
 mod metadata;
 mod read_at;
 mod sampling;
+mod sound;
 mod time;
 mod track;
 
 pub use asset::{Asset, MemoryEstimate};
 pub use color::{Color, ColorMatrix, ColorRange, linear_to_srgb, srgb_to_linear};
-pub use container::{BoxHeader, Boxes, METADATA_UUID, Sample, SampleIndex};
+pub use container::{BoxHeader, Boxes, METADATA_UUID, Packet, Sample, SampleIndex};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Rect, Size};
 pub use h264::{Level, NalUnit, NalUnits, ParameterSets, Profile, Stream};
-pub use inject::inject;
+pub use inject::{SoundSource, inject, inject_with_sound};
 pub use layout::{AlphaMode, Layout};
 pub use metadata::{Marker, Metadata};
 pub use read_at::{ReadAt, Window};
 pub use sampling::{Axis, Region, SamplingPlan, Tap};
+pub use sound::{Sound, SoundFormat};
 pub use time::{FrameIndex, FrameRate, TimeBase, Timeline};
+pub use track::SoundTrack;

@@ -14,3 +14,9 @@ pub const MAX_FRAMES: u32 = 1_000_000;
 pub const MAX_SIDE: u32 = 8192;
 /// Frames a second.
 pub const MAX_FRAME_RATE: u32 = 240;
+/// Packets of sound: over 11 hours.
+pub const MAX_PACKETS: u32 = 2_000_000;
+/// Bytes in a packet of sound.
+pub const MAX_PACKET_BYTES: u32 = 8192;
+/// Decoded samples of sound before the clip starts.
+pub const MAX_PRIMING: u32 = 16_384;

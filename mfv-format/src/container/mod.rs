@@ -4,10 +4,12 @@ mod box_table;
 mod boxes;
 mod cursor;
 mod fields;
+mod packet;
 mod sample_index;
 mod structure;
 
 pub use boxes::{BoxHeader, Boxes};
+pub use packet::Packet;
 pub use sample_index::{Sample, SampleIndex};
 
 pub(crate) use box_table::BoxTable;

@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Color, Error, ErrorKind, FrameIndex, Layout, Result, SamplingPlan, TimeBase, Timeline,
+    Color, Error, ErrorKind, FrameIndex, Layout, Result, SamplingPlan, Sound, SoundFormat,
+    TimeBase, Timeline,
 };
 
 pub(crate) use read::{Payload, check_payload_size, read};
@@ -41,12 +42,13 @@ pub struct Metadata {
     time_base: TimeBase,
     color: Color,
     markers: Vec<Marker>,
+    sound: Option<Sound>,
     /// Keys that the format does not define, each with its JSON text.
     extensions: BTreeMap<String, String>,
 }
 
 impl Metadata {
-    /// Metadata with no markers. A frame must last a whole number of `time_base` ticks.
+    /// Metadata with no markers and no sound. A frame must last a whole number of `time_base` ticks.
     pub fn new(
         layout: Layout,
         timeline: Timeline,
@@ -58,7 +60,7 @@ impl Metadata {
             return Err(Error::new(ErrorKind::InvalidField, "time_base", expected, time_base));
         }
         let (markers, extensions) = Default::default();
-        Ok(Self { layout, timeline, time_base, color, markers, extensions })
+        Ok(Self { layout, timeline, time_base, color, markers, sound: None, extensions })
     }
 
     /// Replaces the markers. Each must have its own name and lie inside the clip.
@@ -83,17 +85,33 @@ impl Metadata {
         Ok(Self { markers, ..self })
     }
 
+    /// Gives the clip sound, which makes it version 2. `priming` is the number of samples that
+    /// the packets decode to before the clip starts.
+    pub fn with_sound(self, sample_rate: u32, channels: u32, priming: u32) -> Result<Self> {
+        let sound = Sound::new(SoundFormat::new(sample_rate, channels)?, priming, self.timeline)?;
+        let metadata = Self { sound: Some(sound), ..self };
+        // A key that was free in version 1 may not be in version 2.
+        for key in metadata.extensions.keys() {
+            metadata.check_is_free(key)?;
+        }
+        Ok(metadata)
+    }
+
     /// Adds or replaces a top-level key that the format does not define. Readers ignore it.
     pub fn with_extension(mut self, key: &str, value: &impl Serialize) -> Result<Self> {
-        if Version::lowest_for(&self).keys().contains(&key) {
-            let expected = "a key that the format does not define";
-            return Err(Error::new(ErrorKind::InvalidField, key, expected, key));
-        }
+        self.check_is_free(key)?;
         let text = serde_json::to_string(value)
             .map_err(|cause| Error::new(ErrorKind::InvalidJson, key, "a JSON value", cause))?;
         self.extensions.insert(key.to_owned(), text);
         // The whole must still be within the limits that a reader applies.
         Self::from_json(self.to_json().as_bytes())
+    }
+
+    fn check_is_free(&self, key: &str) -> Result<()> {
+        if !Version::lowest_for(self).defines(key) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::InvalidField, key, "a key that the format does not define", key))
     }
 
     /// Reads and checks the payload of a metadata box. Errors give offsets into `payload`.
@@ -115,8 +133,8 @@ impl Metadata {
         Version::lowest_for(self).number()
     }
 
-    /// How to turn this frame's decoded picture into display pixels. Ask for each frame: in
-    /// version 1 all have the same plan, but a reader must not count on that.
+    /// How to turn this frame's decoded picture into display pixels. Ask for each frame: so
+    /// far all have the same plan, but a reader must not count on that.
     pub fn plan(&self, _frame: FrameIndex) -> SamplingPlan {
         SamplingPlan::new(&self.layout, self.color)
     }
@@ -149,6 +167,17 @@ impl Metadata {
     /// The frame with this name.
     pub fn marker(&self, name: &str) -> Option<FrameIndex> {
         self.markers.iter().find(|marker| marker.name == name).map(|marker| marker.frame)
+    }
+
+    /// The clip's sound, if it has any.
+    pub fn sound(&self) -> Option<Sound> {
+        self.sound
+    }
+
+    /// The sample of sound that is nearest to the start of `frame`, or the sound's length for a
+    /// frame past the last. `None` for a clip without sound.
+    pub fn first_sample_of(&self, frame: FrameIndex) -> Option<u64> {
+        Some(self.sound?.first_sample_of(frame, self.timeline.rate()))
     }
 
     /// The value of a key that the format does not define, if it is there and is a `T`.

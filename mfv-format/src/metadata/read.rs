@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 use super::{Marker, Metadata, Version, json};
 use crate::{
     AlphaMode, Color, ColorMatrix, ColorRange, Error, ErrorKind, FrameIndex, FrameRate, Layout,
-    Rect, Result, Size, TimeBase, Timeline, checksums::CHECKSUMS_KEY, limits::MAX_METADATA_BYTES,
+    Rect, Result, Size, Sound, SoundFormat, TimeBase, Timeline, checksums::CHECKSUMS_KEY,
+    limits::MAX_METADATA_BYTES,
 };
 
 const WHOLE_NUMBER: &str = "a whole number below 2^32";
@@ -52,7 +53,7 @@ pub(crate) fn read(payload: &[u8], start: u64) -> Result<Payload> {
     // The version comes first: a later one may have changed any other field.
     let version = Version::from_number(root.required("version", "a version number")?)
         .map_err(|error| root.offsets(&["version"]).locate(error))?;
-    let offsets = root.offsets(version.keys());
+    let offsets = root.offsets(&version.keys());
     let announces_checksums = root.fields.contains_key(CHECKSUMS_KEY);
     let metadata = read_root(root, version).map_err(|error| offsets.locate(error))?;
     Ok(Payload { metadata, offsets, announces_checksums })
@@ -73,8 +74,12 @@ fn read_root(root: Object, version: Version) -> Result<Metadata> {
     };
     let mut metadata =
         Metadata::new(layout, timeline, time_base, color)?.with_markers(read_markers(&root)?)?;
+    if version >= Version::Two {
+        metadata.sound = read_sound(&root, timeline)?;
+    }
+    let own_keys = version.keys();
     metadata.extensions = (root.fields.into_iter())
-        .filter(|(key, _)| !version.keys().contains(&key.as_str()))
+        .filter(|(key, _)| !own_keys.contains(&key.as_str()))
         .map(|(key, value)| (key, value.get().to_owned()))
         .collect();
     Ok(metadata)
@@ -110,6 +115,17 @@ fn read_markers(root: &Object) -> Result<Vec<Marker>> {
             })
         })
         .collect()
+}
+
+fn read_sound(root: &Object, timeline: Timeline) -> Result<Option<Sound>> {
+    let Some(text) = root.optional::<&RawValue>("sound", "an object")? else { return Ok(None) };
+    let sound = root.document.object(text.get(), "sound".into())?;
+    let sample_rate = sound.required("sample_rate", WHOLE_NUMBER)?;
+    let channels = sound.required("channels", WHOLE_NUMBER)?;
+    let priming = sound.required("priming", WHOLE_NUMBER)?;
+    let samples = sound.required("samples", "a whole number")?;
+    let format = SoundFormat::new(sample_rate, channels)?;
+    Sound::new(format, priming, timeline)?.with_samples(samples, timeline).map(Some)
 }
 
 #[derive(Clone, Copy)]

@@ -21,21 +21,26 @@ const KEYS_OF_VERSION_1: [&str; 13] = [
     CHECKSUMS_KEY,
 ];
 
+const KEYS_NEW_IN_VERSION_2: [&str; 1] = ["sound"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Version {
     One = 1,
+    Two = 2,
 }
 
 impl Version {
-    const LATEST: Self = Self::One;
+    const LATEST: Self = Self::Two;
 
     pub(super) fn from_number(number: u64) -> Result<Self> {
         match number {
             0 => Err(Error::new(ErrorKind::InvalidField, "version", "a version from 1", 0)),
             1 => Ok(Self::One),
+            2 => Ok(Self::Two),
             _ => {
                 let found = format!("version {number}");
-                Err(Error::new(ErrorKind::UnsupportedVersion, "version", Self::LATEST, found))
+                let expected = format!("at most {}", Self::LATEST);
+                Err(Error::new(ErrorKind::UnsupportedVersion, "version", expected, found))
             }
         }
     }
@@ -43,11 +48,20 @@ impl Version {
     /// Shipped games refuse a higher version than they know, so an asset claims no more than it needs.
     pub(super) fn lowest_for(metadata: &Metadata) -> Self {
         // With no `..` and no `_ =>`, a new field or mode has to be given its version here.
-        let Metadata { layout, timeline: _, time_base: _, color: _, markers: _, extensions: _ } =
-            metadata;
-        match layout.alpha_mode() {
+        let Metadata {
+            layout,
+            timeline: _,
+            time_base: _,
+            color: _,
+            markers: _,
+            sound,
+            extensions: _,
+        } = metadata;
+        let for_alpha = match layout.alpha_mode() {
             AlphaMode::Straight | AlphaMode::Premultiplied | AlphaMode::Opaque => Self::One,
-        }
+        };
+        let for_sound = if sound.is_some() { Self::Two } else { Self::One };
+        for_alpha.max(for_sound)
     }
 
     pub(super) fn number(self) -> u32 {
@@ -56,10 +70,15 @@ impl Version {
 
     /// The top-level keys that it defines. Any other is somebody's extension, even if a later
     /// version gives it a meaning.
-    pub(super) fn keys(self) -> &'static [&'static str] {
+    pub(super) fn keys(self) -> Vec<&'static str> {
         match self {
-            Self::One => &KEYS_OF_VERSION_1,
+            Self::One => KEYS_OF_VERSION_1.to_vec(),
+            Self::Two => [&KEYS_OF_VERSION_1[..], &KEYS_NEW_IN_VERSION_2].concat(),
         }
+    }
+
+    pub(super) fn defines(self, key: &str) -> bool {
+        self.keys().contains(&key)
     }
 }
 

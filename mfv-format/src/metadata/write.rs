@@ -6,7 +6,7 @@ use super::Metadata;
 use crate::checksums::CHECKSUMS_KEY;
 
 pub(super) fn to_json(metadata: &Metadata, has_checksums: bool) -> String {
-    let Metadata { layout, timeline, time_base, color, markers, extensions } = metadata;
+    let Metadata { layout, timeline, time_base, color, markers, sound, extensions } = metadata;
     let rate = timeline.rate();
     let markers =
         markers.iter().map(|marker| json!({"frame": marker.frame.0, "name": marker.name}));
@@ -24,6 +24,15 @@ pub(super) fn to_json(metadata: &Metadata, has_checksums: bool) -> String {
         ("color", json!({"matrix": color.matrix.to_string(), "range": color.range.to_string()})),
         ("markers", markers.collect()),
     ];
+    if let Some(sound) = sound {
+        let sound = json!({
+            "sample_rate": sound.sample_rate(),
+            "channels": sound.channels(),
+            "priming": sound.priming(),
+            "samples": sound.samples(),
+        });
+        own.push(("sound", sound));
+    }
     if has_checksums {
         own.push((CHECKSUMS_KEY, json!(true)));
     }

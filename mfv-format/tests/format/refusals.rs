@@ -45,7 +45,7 @@ fn in_json() -> Vec<Refusal> {
         edit("key twice in an unknown value", DuplicateKey, "\"b\"", "{\"a\": 1, \"a\": 1}"),
         edit("JSON 17 deep", LimitExceeded, "\"b\"", &deep),
         edit("payload past 1 MiB", LimitExceeded, "\"b\"", &format!("\"{}\"", "x".repeat(1 << 20))),
-        built("higher version", UnsupportedVersion, |mp4| mp4.json = "{\"version\": 2}".into()),
+        built("higher version", UnsupportedVersion, |mp4| mp4.json = "{\"version\": 3}".into()),
         edit("version 0", InvalidField, "\"version\": 1", "\"version\": 0"),
         edit("no alpha_mode", InvalidField, "alpha_mode", "alpha"),
         edit("unknown alpha_mode", InvalidField, "straight", "keyed"),
