@@ -47,12 +47,14 @@ pub struct Memory {
     pub output: u64,
     /// Input that was copied.
     pub input: u64,
+    /// Decoded sound, from when it is first pulled.
+    pub sound: u64,
 }
 
 impl Memory {
     /// All layers together.
     pub fn total(&self) -> u64 {
-        self.decoder + self.surfaces + self.reverse_cache + self.output + self.input
+        self.decoder + self.surfaces + self.reverse_cache + self.output + self.input + self.sound
     }
 }
 
@@ -88,6 +90,7 @@ impl Usage {
                 reverse_cache: by(ours.reverse_cache, theirs.reverse_cache),
                 output: by(ours.output, theirs.output),
                 input: by(ours.input, theirs.input),
+                sound: by(ours.sound, theirs.sound),
             },
         }
     }
@@ -115,7 +118,7 @@ impl fmt::Display for Shortfall {
         write!(
             f,
             "over budget: {} of {} sessions, {} of {} encoded pixels and {} of {} bytes are in use, \
-             and the clip needs a session",
+             and ",
             in_use.sessions,
             budget.sessions,
             in_use.encoded_pixels,
@@ -123,9 +126,11 @@ impl fmt::Display for Shortfall {
             in_use.memory.total(),
             budget.bytes,
         )?;
+        let bytes = needed.memory.total();
         match needed.encoded_pixels {
-            0 => Ok(()),
-            pixels => write!(f, ", {pixels} pixels and {} bytes", needed.memory.total()),
+            _ if needed.memory.sound > 0 => write!(f, "the clip's sound needs {bytes} bytes"),
+            0 => f.write_str("the clip needs a session"),
+            pixels => write!(f, "the clip needs a session, {pixels} pixels and {bytes} bytes"),
         }
     }
 }

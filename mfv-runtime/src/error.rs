@@ -26,6 +26,15 @@ pub enum Error {
         /// What the decoder said.
         detail: String,
     },
+    /// A packet of sound does not match its checksum, or could not be decoded.
+    #[error("the sound is damaged at {:.2} s: {detail}", time.as_secs_f64())]
+    #[non_exhaustive]
+    DamagedSound {
+        /// Where in the clip the packet begins.
+        time: Duration,
+        /// What is wrong with it.
+        detail: String,
+    },
     /// The stream's pictures are not the size that the metadata gives.
     #[error("the stream decodes to {found}, but the metadata says {expected}")]
     #[non_exhaustive]

@@ -3,7 +3,7 @@ use std::{
     fs::File,
     io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError, Weak},
 };
 
 use mfv_format::{ReadAt, Window};
@@ -19,8 +19,17 @@ pub struct Input(Kind);
 #[derive(Clone)]
 enum Kind {
     Path(Arc<Path>),
-    FileRange { file: Arc<File>, offset: u64, length: u64 },
-    Ready { source: Source, copied_bytes: u64 },
+    FileRange {
+        file: Arc<File>,
+        offset: u64,
+        length: u64,
+    },
+    Ready {
+        source: Source,
+        copied_bytes: u64,
+    },
+    /// A path, and the file that it named while anyone has that open.
+    Pinned(Arc<Path>, Arc<Mutex<Option<Weak<dyn ReadAt + Send + Sync>>>>),
 }
 
 impl Input {
@@ -49,6 +58,15 @@ impl Input {
         Self(Kind::Ready { source, copied_bytes: 0 })
     }
 
+    /// The same input, whose clones share one open file. A clip's picture and sound then come from
+    /// the same bytes, even if another file takes its name in between.
+    pub(crate) fn opened_once(self) -> Self {
+        match self.0 {
+            Kind::Path(path) => Self(Kind::Pinned(path, Arc::default())),
+            _ => self,
+        }
+    }
+
     pub(crate) fn copied_len(&self) -> u64 {
         match self.0 {
             Kind::Ready { copied_bytes, .. } => copied_bytes,
@@ -64,6 +82,15 @@ impl Input {
                 Arc::new(Window::new(source_of(file.clone())?, *offset, *length)?)
             }
             Kind::Ready { source, .. } => source.clone(),
+            Kind::Pinned(path, opened) => {
+                let mut opened = opened.lock().unwrap_or_else(PoisonError::into_inner);
+                let source = match opened.as_ref().and_then(Weak::upgrade) {
+                    Some(source) => source,
+                    None => source_of(File::open(path)?.into())?,
+                };
+                *opened = Some(Arc::downgrade(&source));
+                source
+            }
         })
     }
 }
@@ -94,7 +121,7 @@ from_path!(&str, String, &Path, PathBuf, &PathBuf);
 impl fmt::Debug for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Kind::Path(path) => path.fmt(f),
+            Kind::Path(path) | Kind::Pinned(path, _) => path.fmt(f),
             Kind::FileRange { offset, length, .. } => write!(f, "{length} bytes at {offset}"),
             Kind::Ready { .. } => f.write_str("bytes in memory"),
         }

@@ -50,6 +50,9 @@
 //! for a file, a decoder or the GPU, unless it calls a method whose name begins with `wait`. The
 //! runtime never calls the host: [events](Player::poll_event) are polled.
 //!
+//! A clip's [`Sound`] is pulled by the host's audio thread, which never waits either. Once it is, the
+//! clip gets a second worker that decodes it, and it is the player's clock.
+//!
 //! Where threads are missing or unwanted, [`Runtime::polled`] starts none. The host then gives a
 //! [`Driver`] the time, and it does the work of the workers and the supervisor.
 //!
@@ -93,6 +96,7 @@
 //! |---|---|
 //! | `software` (default) | A portable decoder, in Rust. |
 //! | `system-decoder` (default) | The operating system's hardware decoder, tried first. |
+//! | `sound` | An AAC decoder, in Rust, for [`Player::sound`]. It is Symphonia's, under the MPL 2.0. |
 //! | `ffmpeg` | The system's libavcodec, tried before the portable decoder. |
 //! | `wgpu`, `opengl`, `vulkan`, `d3d11`, `d3d12`, `metal` | Textures on the host's device: see the module `gpu`. |
 //! | `vulkan-video` | Hardware decoding for `wgpu`, on Linux and Windows. |
@@ -109,8 +113,10 @@ mod host;
 mod input;
 mod options;
 mod output;
+mod panics;
 mod player;
 mod session;
+mod sound;
 mod statistics;
 #[cfg_attr(test, path = "testing/sync.rs")]
 mod sync;
@@ -130,4 +136,7 @@ pub use output::Blending;
 pub use player::{Event, Generation, Loop, Position, Snapshot, State};
 #[cfg(feature = "software")]
 pub use session::portable_reader::PortableReader;
+#[cfg(feature = "sound")]
+pub use sound::SoundReader;
+pub use sound::{Sound, SoundFormat};
 pub use statistics::{DecoderReport, Fallback, Statistics, Timing};

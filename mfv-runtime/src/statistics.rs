@@ -27,6 +27,8 @@ pub struct Statistics {
     pub decoders_lost: u64,
     /// Events thrown away because 1,024 were waiting: the oldest `Looped` or `Marker` goes first.
     pub lost_events: u64,
+    /// Pulls of sound that were partly or wholly silent because decoding was behind.
+    pub sound_underruns: u64,
     /// Frames of the current clip that are decoded and not yet submitted.
     pub queue_depth: usize,
     /// What this player's sessions hold of the budget, those not yet retired included.

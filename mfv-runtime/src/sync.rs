@@ -2,10 +2,15 @@
 
 use std::{
     io,
-    sync::{Condvar, Mutex, MutexGuard, PoisonError, TryLockError},
+    sync::{
+        Condvar, Mutex, MutexGuard, PoisonError, TryLockError,
+        atomic::{AtomicU64, Ordering::SeqCst},
+    },
     thread::JoinHandle,
     time::Duration,
 };
+
+use atomic_refcell::AtomicRefCell;
 
 /// A mutex that a panic on one thread does not spoil for the others.
 #[derive(Default)]
@@ -61,6 +66,34 @@ impl Signal {
     pub(crate) fn wait_at_most(&self, time: Duration) {
         let raised = self.changed.wait_timeout_while(self.raised.lock(), time, |raised| !*raised);
         *raised.unwrap_or_else(PoisonError::into_inner).0 = false;
+    }
+}
+
+/// A number that a thread which may not wait can share.
+#[derive(Default)]
+pub(crate) struct Word(AtomicU64);
+
+impl Word {
+    pub(crate) fn get(&self) -> u64 {
+        self.0.load(SeqCst)
+    }
+
+    pub(crate) fn swap(&self, value: u64) -> u64 {
+        self.0.swap(value, SeqCst)
+    }
+}
+
+/// A value that a thread which may not wait can share. Where a lock would wait, this gives `None`.
+#[derive(Default)]
+pub(crate) struct TryCell<T>(AtomicRefCell<T>);
+
+impl<T> TryCell<T> {
+    pub(crate) fn try_read<R>(&self, look: impl FnOnce(&T) -> R) -> Option<R> {
+        Some(look(&*self.0.try_borrow().ok()?))
+    }
+
+    pub(crate) fn try_write<R>(&self, change: impl FnOnce(&mut T) -> R) -> Option<R> {
+        Some(change(&mut *self.0.try_borrow_mut().ok()?))
     }
 }
 

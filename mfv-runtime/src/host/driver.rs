@@ -6,6 +6,7 @@ use super::supervisor::Supervisor;
 use crate::{
     clock::HostTime,
     session::{Pace, Worker},
+    sound::{SoundPace, SoundWorker},
 };
 
 /// Does the work of a runtime that has no thread and no clock: see
@@ -22,6 +23,7 @@ pub struct Driver {
     supervisor: Supervisor,
     is_awaiting_fence: bool,
     workers: Vec<(Worker, Pace)>,
+    sound_workers: Vec<(SoundWorker, SoundPace)>,
 }
 
 /// When a [`Driver`] next has something to do, apart from what commands, rendering and the passing
@@ -39,7 +41,13 @@ pub enum Activity {
 
 impl Driver {
     pub(super) fn new(time: HostTime, supervisor: Supervisor) -> Self {
-        Self { time, supervisor, is_awaiting_fence: false, workers: Vec::new() }
+        Self {
+            time,
+            supervisor,
+            is_awaiting_fence: false,
+            workers: Vec::new(),
+            sound_workers: Vec::new(),
+        }
     }
 
     /// Sets the time, and does all that can be done without waiting. Call it once a tick, before
@@ -55,9 +63,9 @@ impl Driver {
         }
     }
 
-    /// As [`Self::poll`], but decodes at most one sample of each clip: for a host that spreads a
-    /// long seek over several ticks. Call it again while it returns [`Activity::Working`] and
-    /// there is time to spare.
+    /// As [`Self::poll`], but decodes at most one sample of each clip, and a little of its sound:
+    /// for a host that spreads a long seek over several ticks. Call it again while it returns
+    /// [`Activity::Working`] and there is time to spare.
     pub fn step(&mut self, now: Duration) -> Activity {
         self.time.advance_to(now);
         let mut activity = self.step_supervisor();
@@ -65,7 +73,7 @@ impl Driver {
         for index in (0..self.workers.len()).rev() {
             activity = activity.max(self.step_worker(index));
         }
-        activity
+        activity.max(self.step_sound_workers())
     }
 
     /// Like its thread, it does nothing unless it has been woken, or has a fence or an alarm.
@@ -73,7 +81,9 @@ impl Driver {
         let was_woken = self.supervisor.signal().take();
         if was_woken || self.is_awaiting_fence {
             let launch = |job| self.workers.push((Worker::new(job), Pace::Now));
-            self.is_awaiting_fence = self.supervisor.sweep(launch);
+            let launch_sound =
+                |job| self.sound_workers.push((SoundWorker::new(job), SoundPace::Now));
+            self.is_awaiting_fence = self.supervisor.sweep(launch, launch_sound);
         } else if self.supervisor.is_alarm_due() {
             self.supervisor.attend_players();
         }
@@ -100,6 +110,27 @@ impl Driver {
             Pace::Now | Pace::WhenWoken => {}
         }
         Activity::Working
+    }
+
+    pub(crate) fn step_sound_workers(&mut self) -> Activity {
+        let mut activity = Activity::Idle;
+        self.sound_workers.retain_mut(|(worker, pace)| {
+            if worker.signal().take() || *pace != SoundPace::WhenWoken {
+                *pace = worker.step();
+            }
+            activity = activity.max(match pace {
+                SoundPace::Now | SoundPace::Never => Activity::Working,
+                SoundPace::Soon => Activity::Waiting,
+                SoundPace::Later | SoundPace::WhenWoken => Activity::Idle,
+            });
+            *pace != SoundPace::Never
+        });
+        activity
+    }
+
+    #[cfg(test)]
+    pub(crate) fn sound_worker_count(&self) -> usize {
+        self.sound_workers.len()
     }
 
     pub(crate) fn worker_count(&self) -> usize {

@@ -8,6 +8,7 @@ use std::{
 use super::threads::Threads;
 use crate::{
     session::Job,
+    sound::SoundJob,
     sync::{Lock, Signal},
 };
 
@@ -36,6 +37,7 @@ pub(super) struct Inbox {
 #[derive(Default)]
 pub(super) struct Mail {
     pub(super) jobs: Vec<Job>,
+    pub(super) sound_jobs: Vec<SoundJob>,
     pub(super) players: Vec<Weak<dyn Attended>>,
     pub(super) dismissed: bool,
 }
@@ -46,6 +48,11 @@ impl Inbox {
         mail.jobs.push(job);
         mail.players.push(player);
         drop(mail);
+        self.signal.raise();
+    }
+
+    pub(super) fn submit_sound(&self, job: SoundJob) {
+        self.mail.lock().sound_jobs.push(job);
         self.signal.raise();
     }
 

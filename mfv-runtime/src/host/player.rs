@@ -4,8 +4,8 @@ use mfv_format::{Asset, FrameIndex};
 
 use super::{link::Link, shared::Shared};
 use crate::{
-    Error, Event, Generation, Input, Loop, Position, Result, Snapshot, State, Statistics,
-    player::Machine,
+    Error, Event, Generation, Input, Loop, Position, Result, Snapshot, Sound, State, Statistics,
+    player::Machine, sound,
 };
 
 /// Controls one clip at a time. No method waits for I/O, a decoder or the output, and all may be
@@ -31,7 +31,7 @@ impl Player {
     }
 
     /// Closes what was open, and prepares `input` paused on its first frame. [`Self::close`]
-    /// cancels that. The speed and the loop stay as they were set.
+    /// cancels that. The speed, the loop and the volume stay as they were set.
     ///
     /// It fails at once if the player is disposed, or is idle and the budget has no session for it.
     /// What is found later comes as [`Event::Fault`].
@@ -103,6 +103,29 @@ impl Player {
         self.with(|machine| machine.set_loop(looping));
     }
 
+    /// The handle from which the host's mixer pulls this player's sound. It lasts from clip to clip.
+    /// A player has one at a time: after a second call, the first gives only silence.
+    ///
+    /// Without the feature `sound` every clip is silent, and says so in [`Event::SoundFailed`].
+    pub fn sound(&self) -> Sound {
+        self.link.connect_sound(sound::open_aac)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn sound_with(&self, open_decoder: sound::OpenDecoder) -> Sound {
+        self.link.connect_sound(open_decoder)
+    }
+
+    /// Sets the factor for the sound's samples, from 0 to 16. The default is 1. NaN counts as 0.
+    pub fn set_volume(&self, volume: f32) {
+        self.with(|machine| machine.set_volume(volume));
+    }
+
+    /// Silences the sound, or brings it back at its volume. Muted sound is still the clock.
+    pub fn set_muted(&self, is_muted: bool) {
+        self.with(|machine| machine.set_muted(is_muted));
+    }
+
     /// Prepares `input` to take over, with no gap, when the automatic clock reaches the end of
     /// this clip. It replaces any clip queued before, and starts with no loop. With nothing open,
     /// it is opened.
@@ -163,7 +186,8 @@ impl Player {
     /// ```
     pub fn snapshot(&self) -> Snapshot {
         let now = self.link.setup.clock.now();
-        self.link.published.read(|view| view.snapshot(now))
+        let heard = self.link.heard();
+        self.link.published.read(|view| view.snapshot(&heard, now))
     }
 
     /// What the player's resources are doing.

@@ -15,6 +15,7 @@ use crate::{
     Error,
     clock::Clock,
     session::{Job, Retirement, Session, Worker},
+    sound::{SoundJob, SoundWorker},
     sync::Signal,
 };
 
@@ -51,7 +52,7 @@ impl Supervisor {
     pub(crate) fn run(mut self) {
         let inbox = self.inbox.clone();
         loop {
-            match self.sweep(|job| launch(job, &inbox.workers)) {
+            match self.sweep(|job| launch(job, &inbox.workers), |job| launch_sound(job, &inbox)) {
                 _ if self.dismissed && self.sessions.is_empty() => return,
                 true => self.signal().wait_at_most(FENCE_POLL_INTERVAL),
                 false => self.sleep(),
@@ -73,7 +74,11 @@ impl Supervisor {
     }
 
     /// Starts and retires what it can. Returns whether there is a fence to poll.
-    pub(super) fn sweep(&mut self, mut launch: impl FnMut(Job)) -> bool {
+    pub(super) fn sweep(
+        &mut self,
+        mut launch: impl FnMut(Job),
+        launch_sound: impl FnMut(SoundJob),
+    ) -> bool {
         let mut mail = self.inbox.mail.lock();
         self.sessions.extend(mail.jobs.iter().map(|job| job.session.clone()));
         self.queued.append(&mut mail.jobs);
@@ -83,7 +88,9 @@ impl Supervisor {
             }
         }
         self.dismissed = mail.dismissed;
+        let sound_jobs = std::mem::take(&mut mail.sound_jobs);
         drop(mail);
+        sound_jobs.into_iter().for_each(launch_sound);
 
         for job in std::mem::take(&mut self.queued) {
             let may_queue = job.setup.options.queue_when_over_budget;
@@ -127,5 +134,12 @@ fn launch(job: Job, workers: &Threads) {
     let session = job.session.clone();
     if let Err(cause) = workers.start("mfv-session", || Worker::new(job).run()) {
         session.leave(Some(Error::Thread(Arc::new(cause))));
+    }
+}
+
+fn launch_sound(job: SoundJob, inbox: &Inbox) {
+    let stream = job.stream.clone();
+    if let Err(cause) = inbox.workers.start("mfv-sound", || SoundWorker::new(job).run()) {
+        stream.fail(Error::Thread(Arc::new(cause)));
     }
 }

@@ -25,6 +25,22 @@ impl Clock {
         }
     }
 
+    /// Sets the clock to `seconds` from step 0, but never before where it was last set.
+    pub(super) fn keep_to(&mut self, seconds: f64, rate: FrameRate, now: Duration) {
+        let elapsed = Duration::try_from_secs_f64(seconds - self.first_step as f64 / rate.as_f64());
+        self.elapsed = self.elapsed.max(elapsed.unwrap_or_default());
+        self.anchor = now;
+    }
+
+    pub(super) fn is_standing(&self) -> bool {
+        self.speed == 0.0
+    }
+
+    /// The clip time since step 0.
+    pub(super) fn seconds(&self, rate: FrameRate, now: Duration) -> f64 {
+        self.first_step as f64 / rate.as_f64() + self.elapsed(now).as_secs_f64()
+    }
+
     pub(super) fn step(&self, rate: FrameRate, now: Duration) -> u64 {
         self.first_step + rate.frames_in(self.elapsed(now)) as u64
     }

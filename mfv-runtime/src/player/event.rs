@@ -38,6 +38,8 @@ pub enum Event {
     Refused(Error),
     /// The session failed and was closed. The output is clear.
     Fault(Error),
+    /// A clip's sound is damaged or cannot be decoded. The rest of the clip plays in silence.
+    SoundFailed(Error),
     /// A closed session has given back all that it held.
     Retired,
 }

@@ -3,25 +3,32 @@
 
 mod clock;
 mod commands;
+mod conductor;
 mod crossings;
 mod event;
 mod events;
+mod follower;
+mod heard;
 mod playhead;
 mod position;
 mod progress;
 mod route;
+mod score;
 mod view;
 
 use std::time::Duration;
 
 pub use event::Event;
 pub(crate) use events::Events;
+pub(crate) use heard::{Heard, PULL_PATIENCE, Stretch};
 pub use position::{Loop, Position};
 pub(crate) use route::{Cue, Direction, Route};
+pub(crate) use score::{Motion, Part, Score, Spot};
 pub use view::Snapshot;
 pub(crate) use view::View;
 
 use crate::{Error, Input, Result, Timing};
+use conductor::Conductor;
 use playhead::Playhead;
 
 /// Names one seek of one player. Later seeks have greater generations.
@@ -115,6 +122,7 @@ pub(crate) struct Machine {
     last_session: SessionId,
     /// Sessions up to this one belonged to whoever had the player before it was reset.
     forgotten: SessionId,
+    conductor: Conductor,
     pub(crate) orders: Vec<Order>,
     /// Those raised since the last were published.
     pub(crate) events: Events,
@@ -133,6 +141,8 @@ struct Intent {
     followed: Option<Position>,
     speed: f64,
     looping: Loop,
+    volume: f32,
+    is_muted: bool,
 }
 
 impl Default for Intent {
@@ -147,6 +157,8 @@ impl Default for Intent {
             followed: None,
             speed: 1.0,
             looping: Loop::Off,
+            volume: 1.0,
+            is_muted: false,
         }
     }
 }

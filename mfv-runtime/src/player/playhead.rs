@@ -118,8 +118,25 @@ impl Playhead {
         }
     }
 
-    /// Brings the target up to `now`, from when on the clock runs at `speed`.
-    pub(super) fn run_clock(&mut self, speed: f64, now: Duration) {
+    pub(super) fn route(&self) -> &Route {
+        &self.route
+    }
+
+    pub(super) fn is_standing(&self) -> bool {
+        self.clock.is_standing()
+    }
+
+    /// The clock's time since step 0.
+    pub(super) fn seconds(&self, now: Duration) -> f64 {
+        self.clock.seconds(self.rate(), now)
+    }
+
+    /// Brings the target up to `now`, from when on the clock runs at `speed`. While sound is the
+    /// clock, `heard` is its time since step 0.
+    pub(super) fn run_clock(&mut self, speed: f64, heard: Option<f64>, now: Duration) {
+        if let Some(seconds) = heard.filter(|_| self.shown.is_some()) {
+            self.clock.keep_to(seconds, self.rate(), now);
+        }
         self.clock.set_speed(if self.shown.is_some() { speed } else { 0.0 }, now);
         let step = self.clock.step(self.rate(), now);
         let last = self.route.last_step().unwrap_or(u64::MAX);
@@ -175,6 +192,11 @@ impl Playhead {
         None
     }
 
+    /// Whether the target is the frame that was last followed.
+    pub(super) fn has_caught_up(&self) -> bool {
+        self.shown.is_some() && self.followed.is_none()
+    }
+
     /// Whether the target is submitted and nothing waits to move it.
     pub(super) fn is_settled(&self) -> bool {
         self.shown == Some(self.target.step) && self.followed.is_none()
@@ -217,7 +239,7 @@ impl Playhead {
         Route { origin: Cue { step: 0, frame }, direction, ..self.route.clone() }
     }
 
-    fn rate(&self) -> FrameRate {
+    pub(super) fn rate(&self) -> FrameRate {
         self.asset.metadata().timeline().rate()
     }
 }

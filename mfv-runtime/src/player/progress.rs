@@ -9,7 +9,7 @@ use crate::{Error, Event, Fallback, Input};
 
 impl Machine {
     pub(crate) fn tick(&mut self, now: Duration) {
-        self.follow_host();
+        self.follow_host(now);
         self.run_clock(now);
         self.reuse_shown_frame(now);
         self.check_end(now);
@@ -137,6 +137,7 @@ impl Machine {
 
     /// Makes the queued clip current. The old one stays in the output until it is replaced.
     pub(super) fn hand_over(&mut self, overrun: Duration, now: Duration) {
+        self.conduct_handover();
         let showing = self.shown_of_current().is_some();
         match std::mem::replace(&mut self.current, self.queued.take()) {
             Some(old) if showing => self.outgoing = Some(old.session),
@@ -148,7 +149,8 @@ impl Machine {
         (self.start, self.ended, self.handover) = (None, None, Some((now, overrun)));
     }
 
-    fn follow_host(&mut self) {
+    fn follow_host(&mut self, now: Duration) {
+        let mut followed = None;
         if let Some(Clip { playhead: Some(playhead), .. }) = &mut self.current
             && let Some(position) = self.intent.followed.take()
         {
@@ -159,6 +161,7 @@ impl Machine {
                     }
                     self.set_past_end(past_end);
                     self.ended.take_if(|_| !past_end);
+                    followed = Some(position);
                 }
                 Err(error) => self.events.push(Event::Refused(error)),
             }
@@ -166,16 +169,20 @@ impl Machine {
         if let Some(frame) = self.playhead_mut().and_then(Playhead::catch_up) {
             self.restart_at(frame.into());
         }
+        if let Some(position) = followed {
+            self.conduct_following(&position, now);
+        }
     }
 
     fn run_clock(&mut self, now: Duration) {
         let running = self.intent.drive == Drive::Clock;
         let (speed, direction) = (if running { self.intent.speed } else { 0.0 }, self.direction());
+        let heard = self.conduct(now);
         let Some(playhead) = self.playhead_mut() else { return };
         if speed != 0.0 {
             playhead.turn(direction);
         }
-        playhead.run_clock(speed.abs(), now);
+        playhead.run_clock(speed.abs(), heard, now);
     }
 
     /// A request for the frame that the output already holds needs no decoding.

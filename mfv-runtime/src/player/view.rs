@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use mfv_format::{Asset, FrameIndex};
 
-use super::{Cue, Direction, Machine, Route, State, clock::Clock};
+use super::{Cue, Direction, Heard, Machine, Route, State, clock::Clock, heard::Lead};
 use crate::Error;
 
 /// A player at one moment. See [`Player::snapshot`](crate::Player::snapshot).
@@ -38,6 +38,7 @@ pub(crate) struct View {
     has_input: bool,
     has_reached_end: bool,
     course: Option<Course>,
+    lead: Option<Lead>,
 }
 
 /// A playhead's way through its clip, which tells where it is at any later time.
@@ -57,6 +58,7 @@ impl Machine {
             has_input: self.intent.input.is_some(),
             has_reached_end: self.ended == Some(Direction::Forward),
             course: self.playhead().map(|playhead| playhead.course()),
+            lead: self.conductor.lead(),
         }
     }
 }
@@ -66,8 +68,10 @@ impl View {
         Some(&self.course.as_ref()?.asset)
     }
 
-    pub(crate) fn snapshot(&self, now: Duration) -> Snapshot {
-        let (target, position) = self.course.as_ref().map(|course| course.place_at(now)).unzip();
+    pub(crate) fn snapshot(&self, heard: &Heard, now: Duration) -> Snapshot {
+        let heard = self.lead.and_then(|lead| lead.seconds(heard, now));
+        let (target, position) =
+            self.course.as_ref().map(|course| course.place_at(heard, now)).unzip();
         let duration = self.asset().map(|asset| asset.metadata().timeline().duration());
         Snapshot {
             state: self.state,
@@ -82,17 +86,21 @@ impl View {
 
 impl Course {
     /// The target at `now`, and the time in the clip.
-    fn place_at(&self, now: Duration) -> (FrameIndex, Duration) {
+    fn place_at(&self, heard: Option<f64>, now: Duration) -> (FrameIndex, Duration) {
         let rate = self.asset.metadata().timeline().rate();
+        let mut clock = self.clock.clone();
+        if let Some(seconds) = heard.filter(|_| !clock.is_standing()) {
+            clock.keep_to(seconds, rate, now);
+        }
         let last_step = self.route.last_step().unwrap_or(u64::MAX);
         // `now` may have been read just before the target was set.
-        let step = self.clock.step(rate, now).min(last_step).max(self.target.step);
+        let step = clock.step(rate, now).min(last_step).max(self.target.step);
         let frame = self.route.frame_at(step).unwrap_or(self.target.frame);
         let start = rate.time_of(frame);
         if self.route.direction == Direction::Backward {
             return (frame, start);
         }
         let last_moment = rate.time_of(FrameIndex(frame.0 + 1)) - Duration::from_nanos(1);
-        (frame, last_moment.min(start + self.clock.time_since(step, rate, now)))
+        (frame, last_moment.min(start + clock.time_since(step, rate, now)))
     }
 }

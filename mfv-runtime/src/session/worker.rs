@@ -156,7 +156,7 @@ impl Worker {
             surfaces: estimate.surfaces,
             output: setup.device.output_bytes(asset),
             input: input.copied_len(),
-            reverse_cache: 0,
+            ..Memory::default()
         };
         let encoded_pixels = asset.metadata().layout().encoded_size().area();
         let waiter = setup.options.queue_when_over_budget.then_some(&session.wake_worker);

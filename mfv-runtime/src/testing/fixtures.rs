@@ -45,7 +45,17 @@ pub(crate) fn named(name: &str) -> &'static Fixture {
 pub(crate) fn holding(asset: &Asset) -> &'static Fixture {
     let is_same =
         |other: &Asset| other.metadata() == asset.metadata() && other.samples() == asset.samples();
-    ALL.iter().find(|fixture| is_same(&fixture.asset)).unwrap()
+    // Adding sound moves the samples.
+    let has_same_video = |other: &Asset| {
+        let [ours, theirs] = [asset, other].map(|it| it.samples().in_decode_order().iter());
+        other.metadata().timeline() == asset.metadata().timeline()
+            && other.metadata().layout() == asset.metadata().layout()
+            && ours.map(|it| it.size).eq(theirs.map(|it| it.size))
+    };
+    let has_sound = asset.sound().is_some();
+    ALL.iter()
+        .find(|it| if has_sound { has_same_video(&it.asset) } else { is_same(&it.asset) })
+        .unwrap()
 }
 
 pub(crate) fn asset(name: &str) -> &'static Asset {

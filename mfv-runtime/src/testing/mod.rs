@@ -4,10 +4,12 @@
 pub(crate) mod fake_apple;
 pub(crate) mod fake_decoder;
 pub(crate) mod fake_gpu;
+pub(crate) mod fake_sound;
 pub(crate) mod fixtures;
 #[cfg(mobile_fakes)]
 pub(crate) mod mobile;
 pub(crate) mod numbered;
 pub(crate) mod rig;
 pub(crate) mod screen;
+pub(crate) mod stage;
 pub(crate) mod world;

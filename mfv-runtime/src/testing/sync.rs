@@ -16,6 +16,12 @@ use shuttle::{scheduler::Scheduler, sync as model};
 thread_local! {
     /// `shuttle` runs all its threads on the one that called it.
     static EXPLORING: Cell<bool> = const { Cell::new(false) };
+    static LOCKINGS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// How often this thread has taken or tried a lock, or raised a signal.
+pub(crate) fn lockings() -> u64 {
+    LOCKINGS.get()
 }
 
 /// Runs `test` under each schedule that `scheduler` makes.
@@ -47,11 +53,13 @@ impl<T> Lock<T> {
     }
 
     pub(crate) fn lock(&self) -> Guard<'_, T> {
+        LOCKINGS.set(lockings() + 1);
         let _gate = self.gate.as_ref().map(|gate| gate.lock().unwrap_or_else(|it| it.into_inner()));
         Guard { value: self.value.lock(), _gate }
     }
 
     pub(crate) fn try_lock(&self) -> Option<Guard<'_, T>> {
+        LOCKINGS.set(lockings() + 1);
         let _gate = self.gate.as_ref().map(model::Mutex::try_lock).transpose().ok()?;
         Some(Guard { value: self.value.try_lock()?, _gate })
     }
@@ -90,6 +98,7 @@ impl Default for Signal {
 
 impl Signal {
     pub(crate) fn raise(&self) {
+        LOCKINGS.set(lockings() + 1);
         let Some((raised, changed)) = &self.model else { return self.real.raise() };
         *raised.lock().unwrap_or_else(|it| it.into_inner()) = true;
         changed.notify_one();
@@ -113,6 +122,50 @@ impl Signal {
 
     pub(crate) fn take(&self) -> bool {
         self.real.take()
+    }
+}
+
+/// Lets `shuttle` run another thread here.
+fn interleave() {
+    if EXPLORING.get() {
+        shuttle::thread::sleep(Duration::ZERO);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Word(real::Word);
+
+impl Word {
+    pub(crate) fn get(&self) -> u64 {
+        interleave();
+        self.0.get()
+    }
+
+    pub(crate) fn swap(&self, value: u64) -> u64 {
+        interleave();
+        self.0.swap(value)
+    }
+}
+
+/// Other threads run while it is borrowed, and so find it taken.
+#[derive(Default)]
+pub(crate) struct TryCell<T>(real::TryCell<T>);
+
+impl<T> TryCell<T> {
+    pub(crate) fn try_read<R>(&self, look: impl FnOnce(&T) -> R) -> Option<R> {
+        interleave();
+        self.0.try_read(|value| {
+            interleave();
+            look(value)
+        })
+    }
+
+    pub(crate) fn try_write<R>(&self, change: impl FnOnce(&mut T) -> R) -> Option<R> {
+        interleave();
+        self.0.try_write(|value| {
+            interleave();
+            change(value)
+        })
     }
 }
 

@@ -12,6 +12,7 @@ mod playback;
 mod reading;
 mod retirement;
 mod simulation;
+mod sound;
 mod threads;
 #[cfg(fake_apple)]
 mod video_toolbox;

@@ -3,8 +3,10 @@
 //! Commands, rendering and the supervisor each update it, and every update ends by publishing.
 //! Readers take only what was published.
 
+mod sound;
+
 use std::{
-    sync::{Arc, Weak},
+    sync::{Arc, OnceLock, Weak},
     time::Duration,
 };
 
@@ -19,6 +21,7 @@ use crate::{
     budget::{Ledger, Quota},
     player::{Machine, Order, SessionId},
     session::{Job, Session, Setup},
+    sound::Exchange,
     sync::{Lock, Signal},
 };
 
@@ -36,6 +39,7 @@ pub(super) struct Link {
     pub(super) news: Arc<Signal>,
     core: Lock<Core>,
     pub(super) published: Published,
+    sound: OnceLock<Arc<Exchange>>,
 }
 
 #[derive(Default)]
@@ -58,6 +62,9 @@ pub(super) struct Entry {
     pub(super) is_closed: bool,
     is_fault_coming: bool,
     watchdog: Watchdog,
+    /// For its sound, until it is closed.
+    input: Option<Input>,
+    sound: Option<sound::Decoding>,
 }
 
 impl Link {
@@ -71,6 +78,7 @@ impl Link {
             news: Arc::default(),
             published: Published::new(&core.machine),
             core: Lock::new(core),
+            sound: OnceLock::new(),
         })
     }
 
@@ -78,7 +86,7 @@ impl Link {
     /// publishes the outcome.
     pub(super) fn update<T>(&self, act: impl FnOnce(&mut Core, Duration) -> T) -> T {
         let core = &mut *self.core.lock();
-        let now = self.setup.clock.now();
+        let now = self.listen(core);
         self.gather(core, now);
         core.machine.tick(now);
         let result = act(core, now);
@@ -108,11 +116,21 @@ impl Link {
             self.published.forget_events();
         });
         *self.setup.statistics.lock() = Statistics::default();
+        if let Some(exchange) = self.sound.get() {
+            exchange.forget_underruns();
+        }
     }
 
     /// Looks without letting time pass.
     pub(super) fn peek<T>(&self, look: impl FnOnce(&Core) -> T) -> T {
         look(&self.core.lock())
+    }
+
+    /// Tells the machine what is heard, and returns the time.
+    fn listen(&self, core: &mut Core) -> Duration {
+        let now = self.setup.clock.now();
+        core.machine.hear(self.heard());
+        now
     }
 
     /// A request can bring news at once, such as a fault that waited for the frames before it.
@@ -121,6 +139,7 @@ impl Link {
         while self.gather(core, now) {
             self.dispatch(core, now);
         }
+        self.publish_sound(core, now);
         self.published.update(&mut core.machine);
     }
 
@@ -128,7 +147,9 @@ impl Link {
     fn gather(&self, Core { machine, sessions, .. }: &mut Core, now: Duration) -> bool {
         let deadline = self.setup.options.stall_deadline;
         let mut has_news = false;
-        sessions.retain_mut(|Entry { id, session, is_fault_coming, watchdog, .. }| {
+        sessions.retain_mut(|entry| {
+            has_news |= self.gather_sound(entry, machine, now);
+            let Entry { id, session, is_fault_coming, watchdog, .. } = entry;
             let report = session.report();
             *is_fault_coming = report.is_fault_coming;
             has_news |= report.loaded.is_some()
@@ -181,7 +202,11 @@ impl Link {
         match core.sessions.iter_mut().find(|entry| entry.id == id) {
             Some(entry) => {
                 entry.is_closed = true;
+                entry.input = None;
                 entry.session.close(now);
+                if let Some(decoding) = &entry.sound {
+                    decoding.stream.close();
+                }
             }
             // The budget refused it, so there is nothing to retire.
             None => core.machine.stop_waiting_for(id),
@@ -203,12 +228,15 @@ impl Link {
             return core.machine.on_fault(id, error);
         }
         let watchdog = Watchdog::default();
+        let input = input.opened_once();
         core.sessions.push(Entry {
             id,
             session: session.clone(),
             is_closed: false,
             is_fault_coming: false,
             watchdog,
+            input: Some(input.clone()),
+            sound: None,
         });
         self.inbox.submit(Job { session, input, setup }, self.this.clone());
     }
@@ -220,12 +248,14 @@ impl Link {
                 submitted_frames: machine.tally.submitted_frames,
                 dropped_frames: machine.tally.dropped_frames,
                 lost_events: self.published.lost_events(),
+                sound_underruns: self.sound.get().map_or(0, |exchange| exchange.underruns()),
                 ..self.setup.statistics.lock().clone()
             };
             let mut usage = Usage::default();
-            for Entry { id, session, .. } in sessions {
+            for Entry { id, session, sound, .. } in sessions {
                 let holdings = session.holdings();
                 usage = usage.plus(holdings.usage);
+                usage.memory.sound += sound.as_ref().map_or(0, |it| it.stream.bytes());
                 if machine.current_session() == Some(*id) {
                     statistics.queue_depth = holdings.queue_depth;
                     statistics.decoder = holdings.decoder;
@@ -241,9 +271,12 @@ impl Attended for Link {
     /// pass: that would have a worker decode frames that nobody renders.
     fn attend(&self) -> NextVisit {
         let core = &mut *self.core.lock();
-        let now = self.setup.clock.now();
+        let now = self.listen(core);
         if self.gather(core, now) || core.alarm().is_some_and(|alarm| alarm <= now) {
             self.settle_and_publish(core, now);
+        } else {
+            // The mixer may have begun to pull.
+            self.publish_sound(core, now);
         }
         core.known_alarm = core.alarm();
         if core.sessions.is_empty() {
