@@ -101,7 +101,7 @@ bench-runtime *sections:
 
 # Check this machine's graphics APIs and hardware decoders: all, or those named; or `bench CLIP.mfv`
 selftest *arguments:
-    cargo run --locked --release -p mfv-selftest -- "$@"
+    cargo run --locked --release -p mfv-selftest $([ "${1:-}" != bench ] || echo --features bench) -- "$@"
 
 # Translate the runtime's shaders for the native renderers again
 shaders:

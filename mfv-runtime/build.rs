@@ -9,6 +9,7 @@ fn main() {
     let (os, environment) = (target("OS"), target("ENV"));
     let is_desktop_linux = os == "linux" && environment != "ohos";
     let is_apple = os == "ios" || os == "macos";
+    let has_video_queues = is_desktop_linux || os == "windows";
     let media_codec = has("SYSTEM_DECODER") && os == "android";
     let av_codec = has("SYSTEM_DECODER") && environment == "ohos";
     let mobile_decoder = media_codec || av_codec;
@@ -17,7 +18,8 @@ fn main() {
     let has_any = |features: &[&str]| features.iter().any(|feature| has(feature));
 
     let conditions = [
-        ("vulkan_video", has("VULKAN_VIDEO") && (is_desktop_linux || os == "windows")),
+        ("vulkan_video", has_any(&["VULKAN", "VULKAN_VIDEO"]) && has_video_queues),
+        ("wgpu_video", has("VULKAN_VIDEO") && has_video_queues),
         ("media_codec", media_codec),
         ("av_codec", av_codec),
         ("mobile_decoder", mobile_decoder),

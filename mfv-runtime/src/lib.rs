@@ -99,7 +99,7 @@
 //! | `sound` | An AAC decoder, in Rust, for [`Player::sound`]. It is Symphonia's, under the MPL 2.0. |
 //! | `ffmpeg` | The system's libavcodec, tried before the portable decoder. |
 //! | `wgpu`, `opengl`, `vulkan`, `d3d11`, `d3d12`, `metal` | Textures on the host's device: see the module `gpu`. |
-//! | `vulkan-video` | Hardware decoding for `wgpu`, on Linux and Windows. |
+//! | `vulkan-video` | Hardware decoding for `wgpu`, on Linux and Windows. The feature `vulkan` includes it for its own renderer. |
 
 mod budget;
 mod clock;

@@ -4,10 +4,7 @@
 //! The *suite* is the same for all of them.
 
 pub mod assets;
-#[cfg(all(
-    feature = "vulkan-video",
-    any(windows, all(target_os = "linux", not(target_env = "ohos")))
-))]
+#[cfg(all(feature = "bench", any(windows, all(target_os = "linux", not(target_env = "ohos")))))]
 pub mod bench;
 pub mod clips;
 pub mod hosts;

@@ -50,6 +50,11 @@ const PARTS: &[Part] = &[
     }),
     #[cfg(feature = "vulkan-video")]
     ("vulkan-video", |assets, table| on_wgpu(&hosts::WgpuHost::with_video()?, assets, table)),
+    #[cfg(all(
+        feature = "vulkan",
+        any(windows, all(target_os = "linux", not(target_env = "ohos")))
+    ))]
+    ("vulkan-video-native", |assets, table| on(&hosts::VulkanHost::with_video()?, assets, table)),
 ];
 
 #[allow(dead_code)] // A build may have no graphics API.
@@ -63,6 +68,10 @@ fn on(host: &impl hosts::Host, assets: &[PathBuf], table: &mut Table) -> anyhow:
 
 #[cfg(feature = "wgpu")]
 fn on_wgpu(host: &hosts::WgpuHost, assets: &[PathBuf], table: &mut Table) -> anyhow::Result<()> {
+    if let Some(reason) = host.documented_refusal() {
+        table.row("device", || Ok(Outcome::Skipped(format!("refused, as documented: {reason}"))));
+        return Ok(());
+    }
     if !assets.is_empty() {
         return suite::compare_on(host, assets, table);
     }
@@ -103,7 +112,7 @@ fn main() -> ExitCode {
     let mut table = Table::default();
     let outcome = match &arguments[..] {
         #[cfg(all(
-            feature = "vulkan-video",
+            feature = "bench",
             any(windows, all(target_os = "linux", not(target_env = "ohos")))
         ))]
         [word, clip] if word == "bench" => {

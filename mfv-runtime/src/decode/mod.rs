@@ -6,13 +6,15 @@ pub(crate) mod bitstream;
 #[cfg(any(mobile_decoder, all(test, mobile_fakes)))]
 pub(crate) mod buffer_queue;
 mod choice;
+#[cfg(vulkan_video)]
+mod h264;
 #[cfg(feature = "ffmpeg")]
 mod libavcodec;
 #[cfg(any(media_codec, all(test, mobile_fakes)))]
 pub(crate) mod media_codec;
 #[cfg(media_foundation)]
 pub(crate) mod media_foundation;
-#[cfg(any(feature = "software", video_toolbox, vulkan_video))]
+#[cfg(any(feature = "software", video_toolbox))]
 mod outbox;
 #[cfg(feature = "unstable-selftest")]
 mod padded;
@@ -20,8 +22,6 @@ mod picture;
 #[cfg(feature = "software")]
 pub(crate) mod portable;
 mod unavailable;
-#[cfg(any(vulkan_video, test))]
-mod vetting;
 #[cfg(any(video_toolbox, all(test, fake_apple)))]
 pub(crate) mod video_toolbox;
 #[cfg(vulkan_video)]
@@ -42,7 +42,7 @@ pub(crate) type Mobile = buffer_queue::System<media_codec::MediaCodec>;
 
 const PORTABLE: &str = "portable";
 const LIBAVCODEC: &str = "libavcodec";
-#[cfg(feature = "wgpu")]
+#[cfg(any(feature = "wgpu", vulkan_video))]
 pub(crate) const VULKAN_VIDEO: &str = "vulkan-video";
 
 /// A kind of decoder.

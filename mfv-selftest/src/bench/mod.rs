@@ -1,4 +1,4 @@
-//! Hardware decoding through Vulkan Video, beside `gpu-video` called directly in the same run.
+//! Hardware decoding through Vulkan Video, beside the `gpu-video` library in the same run.
 
 mod bare;
 mod memory;
@@ -53,8 +53,8 @@ pub fn run(clip: &Path, table: &mut Table) {
         Ok(Outcome::Passed(format!("{}, driver {}; {clip}", info.name, info.driver_info)))
     });
     let Some(bench) = bench else { return };
-    table.row("one stream", || bench.rate(1));
-    table.row("eight streams", || bench.rate(8));
+    table.row("one stream", || bench.rate(1, 450.0));
+    table.row("eight streams", || bench.rate(8, 3600.0));
     table.row("32 clips", || bench.crowd(32));
     table.row("first frame", || bench.first_frame());
     table.row("2,000 cycles", || bench.cycles(2000));
@@ -115,7 +115,7 @@ impl Bench {
     }
 
     /// Every frame is decoded and unpacked, as fast as one render thread can take them.
-    fn rate(&self, streams: usize) -> Result<Outcome> {
+    fn rate(&self, streams: usize, least: f64) -> Result<Outcome> {
         let count = self.asset.metadata().timeline().frame_count();
         let frames = FRAMES.next_multiple_of(count);
         let (mut bare, mut seats) =
@@ -146,9 +146,9 @@ impl Bench {
             ours.push(rate(began));
         }
         let ratio = median(ours.iter().zip(&theirs).map(|(ours, theirs)| ours / theirs).collect());
-        let rates =
-            format!("{:.0} frames/s with unpacking, bare {:.0}", median(ours), median(theirs));
-        goal(ratio >= 0.95, format!("{ratio:.3} of bare (at least 0.95); {rates}"))
+        let (ours, theirs) = (median(ours), median(theirs));
+        let peer = format!("{ratio:.2} times gpu-video's {theirs:.0} without");
+        goal(ours >= least, format!("{ours:.0} frames/s with unpacking (at least {least}); {peer}"))
     }
 
     fn crowd(&self, clips: usize) -> Result<Outcome> {
@@ -195,9 +195,9 @@ impl Bench {
         }
         let (worst, time) = (times.iter().fold(0.0, |a, &b| b.max(a)), median(times));
         goal(
-            time < 15.0,
+            time < 5.0,
             format!(
-                "{time:.1} ms from opening until the GPU is done (under 15); {worst:.1} at worst"
+                "{time:.1} ms from opening until the GPU is done (under 5); {worst:.1} at worst"
             ),
         )
     }

@@ -1,4 +1,7 @@
-use std::{ffi::c_void, sync::Mutex};
+use std::{
+    ffi::{c_char, c_void},
+    sync::Mutex,
+};
 
 use anyhow::{Context, Result, ensure};
 use ash::vk::{self, AccessFlags, Handle, ImageLayout};
@@ -24,6 +27,17 @@ pub struct VulkanHost {
     device: ash::Device,
     queue: vk::Queue,
     queue_family: u32,
+    make_renderer: MakeRenderer,
+}
+
+type MakeRenderer = Box<dyn Fn(&VulkanHandles) -> mfv_runtime::Result<VulkanRenderer>>;
+
+/// What a device has beside one queue to draw on.
+struct Additions {
+    /// A family, and how many of its queues.
+    queues: Option<(u32, u32)>,
+    extensions: Vec<*const c_char>,
+    make_renderer: MakeRenderer,
 }
 
 unsafe extern "system" fn complain(
@@ -42,6 +56,44 @@ unsafe extern "system" fn complain(
 impl VulkanHost {
     /// On the best card.
     pub fn new() -> Result<Self> {
+        let is_phone = cfg!(any(target_os = "android", target_env = "ohos"));
+        let version = if is_phone { vk::API_VERSION_1_1 } else { vk::API_VERSION_1_0 };
+        // SAFETY: the host outlives the renderer, and both stay on this thread.
+        let make_renderer = Box::new(|handles: &_| unsafe { VulkanRenderer::new(handles) });
+        Self::open(version, |_, _, _| {
+            Ok(Additions { queues: None, extensions: Vec::new(), make_renderer })
+        })
+    }
+
+    /// With the queues and extensions of Vulkan Video, as a game would add them.
+    #[cfg(any(windows, all(target_os = "linux", not(target_env = "ohos"))))]
+    pub fn with_video() -> Result<Self> {
+        use mfv_runtime::gpu::VideoQueues;
+
+        Self::open(vk::API_VERSION_1_1, |entry, instance, card| {
+            // SAFETY: the handles are valid, and the instance is of Vulkan 1.1.
+            let queues = unsafe {
+                VideoQueues::offered(
+                    entry.static_fn().get_instance_proc_addr as *const c_void,
+                    instance.handle().as_raw() as *mut c_void,
+                    card.as_raw() as *mut c_void,
+                )?
+            };
+            Ok(Additions {
+                queues: Some((queues.family, queues.count)),
+                extensions: VideoQueues::EXTENSIONS.iter().map(|name| name.as_ptr()).collect(),
+                // SAFETY: as above. The suite has one renderer at a time.
+                make_renderer: Box::new(move |handles| unsafe {
+                    VulkanRenderer::with_video(handles, queues)
+                }),
+            })
+        })
+    }
+
+    fn open(
+        version: u32,
+        add: impl FnOnce(&ash::Entry, &ash::Instance, vk::PhysicalDevice) -> Result<Additions>,
+    ) -> Result<Self> {
         // SAFETY: the library is the system's loader, and the descriptions are complete.
         unsafe {
             let entry = match cfg!(target_env = "ohos") {
@@ -55,11 +107,8 @@ impl VulkanHost {
             let hazards = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
             let mut features =
                 vk::ValidationFeaturesEXT::default().enabled_validation_features(&hazards);
-            let mut description = vk::InstanceCreateInfo::default();
-            let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
-            if cfg!(any(target_os = "android", target_env = "ohos")) {
-                description = description.application_info(&application);
-            }
+            let application = vk::ApplicationInfo::default().api_version(version);
+            let mut description = vk::InstanceCreateInfo::default().application_info(&application);
             if validates {
                 description = description
                     .enabled_layer_names(&layers)
@@ -89,10 +138,21 @@ impl VulkanHost {
             let queue_family = (instance.get_physical_device_queue_family_properties(card).iter())
                 .position(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
                 .context("the device cannot draw")? as u32;
-            let queues = [vk::DeviceQueueCreateInfo::default()
-                .queue_family_index(queue_family)
-                .queue_priorities(&[1.0])];
-            let mut description = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+            let Additions { queues: more, extensions, make_renderer } =
+                add(&entry, &instance, card)?;
+            let family = |index| vk::DeviceQueueCreateInfo::default().queue_family_index(index);
+            let mut queues = vec![family(queue_family).queue_priorities(&[1.0])];
+            let priorities = vec![1.0; more.map_or(0, |(_, count)| count as usize)];
+            if let Some((index, _)) = more {
+                ensure!(
+                    index != queue_family,
+                    "the card draws and decodes on one family of queues"
+                );
+                queues.push(family(index).queue_priorities(&priorities));
+            }
+            let mut description = vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_extension_names(&extensions);
             let mut conversion = vk::PhysicalDeviceSamplerYcbcrConversionFeatures::default()
                 .sampler_ycbcr_conversion(true);
             let imports = super::mobile::import_extensions(&instance, card);
@@ -101,7 +161,16 @@ impl VulkanHost {
             }
             let device = instance.create_device(card, &description, None)?;
             let queue = device.get_device_queue(queue_family, 0);
-            Ok(Self { entry, instance, messenger, card, device, queue, queue_family })
+            Ok(Self {
+                entry,
+                instance,
+                messenger,
+                card,
+                device,
+                queue,
+                queue_family,
+                make_renderer,
+            })
         }
     }
 
@@ -237,8 +306,7 @@ impl Host for VulkanHost {
     }
 
     fn renderer(&self) -> Result<VulkanRenderer> {
-        // SAFETY: the host outlives it, and both stay on this thread.
-        Ok(unsafe { VulkanRenderer::new(&self.handles()) }?)
+        Ok((self.make_renderer)(&self.handles())?)
     }
 
     fn read(&self, texture: &VulkanTexture, size: Size) -> Result<Vec<u8>> {

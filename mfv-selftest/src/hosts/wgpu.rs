@@ -71,6 +71,13 @@ impl WgpuHost {
         Self { device, queue, make_renderer: Box::new(make_renderer), errors }
     }
 
+    /// Why the runtime refuses this device, if it is the kind of OpenGL context that the manual says
+    /// it refuses.
+    pub fn documented_refusal(&self) -> Option<String> {
+        let refusal = (self.make_renderer)().err()?.to_string();
+        refusal.contains("wgpu mixes up textures on OpenGL").then_some(refusal)
+    }
+
     /// The bytes of one mip level of an RGBA8 texture.
     pub fn read_level(&self, texture: &wgpu::Texture, mip_level: u32) -> Result<Vec<u8>> {
         let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);

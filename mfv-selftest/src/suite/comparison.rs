@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// How many frames are sought at random, after all have been shown in order.
-const SEEKS: usize = 8;
+const SEEKS: usize = 24;
 
 /// A player whose pixels can be read back.
 pub(super) trait Viewer {

@@ -9,7 +9,7 @@ mod sharing;
 #[cfg(feature = "wgpu")]
 mod wgpu;
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{fmt, num::NonZeroU8, sync::Arc, time::Duration};
 
 use mfv_format::Asset;
 
@@ -20,13 +20,26 @@ pub use pixel_format::PixelFormat;
 
 #[cfg(feature = "wgpu")]
 pub use self::wgpu::*;
-use super::{Blending, Bridge, Device};
+use super::{Blending, Bridge, Device, LEASES};
+#[cfg(vulkan_video)]
+pub use crate::decode::vulkan_video::VideoQueues;
 use crate::{clock::Clock, decode::Backend};
 
 /// How many sets of plane textures a clip cycles through: how many frames the GPU may be behind.
 const RING: usize = 3;
 /// How long the render thread may stay away before it counts as stopped.
 const RENDER_GRACE: Duration = Duration::from_millis(250);
+
+/// How many leases a session gets on a device with these decoders.
+#[allow(unused_variables)]
+fn leases(decoders: &[Arc<dyn Backend>]) -> NonZeroU8 {
+    // Vulkan Video keeps frames on its queue while others wait for the output.
+    #[cfg(vulkan_video)]
+    if decoders.iter().any(|it| it.is_hardware() && it.name() == crate::decode::VULKAN_VIDEO) {
+        return LEASES.saturating_add(3);
+    }
+    LEASES
+}
 
 /// A host's graphics device, made ready for players. Only this crate implements it.
 #[allow(private_bounds)]

@@ -1,6 +1,7 @@
 //! A session's end of a native renderer.
 
 use std::{
+    num::NonZeroU8,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
@@ -56,6 +57,10 @@ impl<A: Api> Device for NativeDevice<A> {
     fn output_bytes(&self, asset: &Asset) -> u64 {
         let memory = asset.memory(RING as u32);
         memory.output + memory.surfaces * A::COPIES
+    }
+
+    fn leases(&self) -> NonZeroU8 {
+        self.shared.leases
     }
 
     fn maintain(&self) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
+    num::NonZeroU8,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
@@ -16,7 +17,7 @@ use crate::{
     Blending, Error, Result,
     clock::Clock,
     decode::{Backend, Surface},
-    output::gpu::{RING, parameters::Parameters, pixel_format::PixelFormat},
+    output::gpu::{RING, leases, parameters::Parameters, pixel_format::PixelFormat},
     sync::Lock,
 };
 
@@ -35,6 +36,7 @@ impl<A: Api> Owner<A> {
             closed: Lock::default(),
             last_clip: 0.into(),
             progress: Arc::default(),
+            leases: leases(&decoders),
         };
         Self { shared: Arc::new(shared), decoders }
     }
@@ -59,6 +61,7 @@ pub(super) struct Shared<A: Api> {
     closed: Lock<Vec<Closed>>,
     last_clip: AtomicU64,
     pub(super) progress: Arc<Progress>,
+    pub(super) leases: NonZeroU8,
 }
 
 struct State<A: Api> {

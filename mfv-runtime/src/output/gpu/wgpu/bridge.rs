@@ -12,10 +12,10 @@ use mfv_format::{Asset, SamplingPlan};
 use super::{Product, WgpuCanvas, WgpuRenderer, context::WgpuFence};
 use crate::{
     Blending, Error, Result,
-    decode::{Backend, Surface, VULKAN_VIDEO},
+    decode::Surface,
     output::{
-        Bridge, Device, Fence, LEASES,
-        gpu::{PixelFormat, RENDER_GRACE, RING},
+        Bridge, Device, Fence,
+        gpu::{PixelFormat, RENDER_GRACE, RING, leases},
     },
 };
 
@@ -33,8 +33,8 @@ impl Device for WgpuDevice {
 
     fn can_read(&self, surface: &dyn Surface) -> bool {
         let importable: [TypeId; _] = [
-            #[cfg(vulkan_video)]
-            TypeId::of::<crate::decode::vulkan_video::Nv12Texture>(),
+            #[cfg(wgpu_video)]
+            TypeId::of::<crate::decode::vulkan_video::Picture>(),
             #[cfg(media_foundation)]
             TypeId::of::<super::direct3d::Picture>(),
             #[cfg(video_toolbox)]
@@ -54,9 +54,7 @@ impl Device for WgpuDevice {
     }
 
     fn leases(&self) -> NonZeroU8 {
-        // With fewer, eight Vulkan Video decoders at full speed wait for their frames to come back.
-        let is_video = |it: &Arc<dyn Backend>| it.is_hardware() && it.name() == VULKAN_VIDEO;
-        if self.renderer.decoders.iter().any(is_video) { LEASES.saturating_add(3) } else { LEASES }
+        leases(&self.renderer.decoders)
     }
 
     fn maintain(&self) -> Result<()> {
@@ -77,9 +75,9 @@ impl WgpuBridge {
     /// Draws a picture that a paired decoder left on the device.
     #[allow(unused_variables)]
     fn import(&mut self, surface: &dyn Any) -> Option<Result<WgpuFence>> {
-        #[cfg(vulkan_video)]
-        if let Some(crate::decode::vulkan_video::Nv12Texture(texture)) = surface.downcast_ref() {
-            return Some(self.canvas.convert(|| Ok(super::nv12_views(texture))));
+        #[cfg(wgpu_video)]
+        if let Some(picture) = surface.downcast_ref() {
+            return Some(super::vulkan_video::draw(&mut self.canvas, picture));
         }
         #[cfg(media_foundation)]
         if let Some(picture) = surface.downcast_ref() {

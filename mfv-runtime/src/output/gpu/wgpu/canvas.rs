@@ -69,7 +69,7 @@ pub struct WgpuCanvas {
     ring: [Option<Slot>; RING],
     shown: Option<WgpuTexture>,
     /// What keeps a decoder from writing over the planes of `shown`.
-    #[cfg(any(video_toolbox, media_foundation))]
+    #[cfg(any(video_toolbox, media_foundation, wgpu_video))]
     loan: Option<Box<dyn Send + Sync>>,
 }
 
@@ -103,7 +103,7 @@ impl WgpuCanvas {
                 target,
                 ring: Default::default(),
                 shown: None,
-                #[cfg(any(video_toolbox, media_foundation))]
+                #[cfg(any(video_toolbox, media_foundation, wgpu_video))]
                 loan: None,
             })
         })
@@ -165,18 +165,9 @@ impl WgpuCanvas {
         })
     }
 
-    /// Draws from NV12 planes that are already on the device.
-    #[cfg(vulkan_video)]
-    pub(super) fn convert(
-        &mut self,
-        planes: impl FnOnce() -> Result<[wgpu::TextureView; 2]>,
-    ) -> Result<WgpuFence> {
-        self.context.clone().guarded(|| self.submit(PixelFormat::Nv12, &planes()?))
-    }
-
-    /// The same, from planes that are valid while `loan` is kept. A host may read them for as long
-    /// as they are shown, which is longer than the pass.
-    #[cfg(any(video_toolbox, media_foundation))]
+    /// Draws from NV12 planes that are on the device, and valid while `loan` is kept. A host may read
+    /// them for as long as they are shown, which is longer than the pass.
+    #[cfg(any(video_toolbox, media_foundation, wgpu_video))]
     pub(super) fn convert_borrowed(
         &mut self,
         loan: Box<dyn Send + Sync>,
@@ -231,7 +222,7 @@ impl WgpuCanvas {
         self.target.record(&mut encoder, &group);
         queue.submit([encoder.finish()]);
         // The host's draws with the last frame's planes have been submitted too.
-        #[cfg(any(video_toolbox, media_foundation))]
+        #[cfg(any(video_toolbox, media_foundation, wgpu_video))]
         if let Some(loan) = self.loan.take() {
             queue.on_submitted_work_done(move || drop(loan));
         }

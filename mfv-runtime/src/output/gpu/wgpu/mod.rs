@@ -11,6 +11,8 @@ mod pipelines;
 mod target;
 #[cfg(feature = "vulkan-video")]
 mod video_device;
+#[cfg(wgpu_video)]
+mod vulkan_video;
 
 use std::{fmt, sync::Arc};
 
@@ -72,7 +74,7 @@ impl WgpuRenderer {
         let decoders: [Arc<dyn Backend>; _] = [
             #[cfg(media_foundation)]
             direct3d::decoder(&context),
-            #[cfg(vulkan_video)]
+            #[cfg(wgpu_video)]
             Arc::new(crate::decode::Unavailable {
                 name: crate::decode::VULKAN_VIDEO,
                 reason: "the graphics device was not made for video decoding",
@@ -82,6 +84,35 @@ impl WgpuRenderer {
         #[cfg(video_toolbox)]
         let decoders = decoders.chain(metal::paired_decoder(device));
         Ok(Self { context, product: Product::Texture, decoders: decoders.collect() })
+    }
+
+    /// The same for a device that the host has opened through `wgpu::hal` with video queues. Its
+    /// players try the card's decoder first. [`VideoDevice`] does all this for the host.
+    ///
+    /// # Safety
+    ///
+    /// The device must have been made with `queues` and their extensions, and nothing else may use
+    /// those queues. Surfaces must be configured and dropped inside
+    /// [`VideoQueues::while_paused`](super::VideoQueues::while_paused), because wgpu then waits for
+    /// the whole device.
+    #[cfg(wgpu_video)]
+    #[allow(unsafe_code)]
+    pub unsafe fn with_video(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        queues: super::VideoQueues,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let decoder = unsafe { vulkan_video::decoder(device, queues) };
+        Ok(Self::new(device, queue)?.preferring(decoder.map_err(crate::Error::Graphics)?))
+    }
+
+    /// With this Vulkan Video decoder before all others.
+    #[cfg(feature = "vulkan-video")]
+    fn preferring(mut self, decoder: Arc<dyn Backend>) -> Self {
+        self.decoders.retain(|other| other.name() != decoder.name());
+        self.decoders.insert(0, decoder);
+        self
     }
 
     /// A renderer whose textures have mipmaps, for drawing them much smaller than they are.
@@ -129,7 +160,7 @@ impl fmt::Debug for WgpuRenderer {
     }
 }
 
-#[cfg(any(vulkan_video, media_foundation))]
+#[cfg(any(wgpu_video, media_foundation))]
 fn nv12_views(texture: &wgpu::Texture) -> [wgpu::TextureView; 2] {
     [wgpu::TextureAspect::Plane0, wgpu::TextureAspect::Plane1].map(|aspect| {
         let usage = Some(wgpu::TextureUsages::TEXTURE_BINDING);

@@ -33,37 +33,29 @@ impl VideoDevice {
 
     /// A renderer on this device whose players try the card's decoder first.
     pub fn renderer(&self) -> crate::Result<WgpuRenderer> {
-        let mut renderer = WgpuRenderer::new(&self.device, &self.queue)?;
-        renderer.decoders.retain(|decoder| decoder.name() != VULKAN_VIDEO);
-        renderer.decoders.insert(0, self.decoder.clone());
-        Ok(renderer)
+        Ok(WgpuRenderer::new(&self.device, &self.queue)?.preferring(self.decoder.clone()))
     }
 
-    #[cfg(vulkan_video)]
-    fn open(wgpu_features: wgpu::Features, wgpu_limits: wgpu::Limits) -> Result<Self, String> {
-        use gpu_video::{
-            VulkanInstance, capabilities::VulkanDeviceType, parameters::VulkanDeviceDescriptor,
+    #[cfg(wgpu_video)]
+    fn open(features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, String> {
+        use super::vulkan_video::{best_card, open_device};
+
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends: wgpu::Backends::VULKAN,
+            flags: wgpu::InstanceFlags::empty().with_env(),
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        let (adapter, queues) = best_card(&instance)?;
+        let description = wgpu::DeviceDescriptor {
+            required_features: features | wgpu::Features::TEXTURE_FORMAT_NV12,
+            required_limits: limits,
+            ..Default::default()
         };
-
-        let describe = |error: gpu_video::VulkanInitError| error.to_string();
-        let instance = VulkanInstance::new().map_err(describe)?;
-        let adapter = (instance.iter_adapters().map_err(describe)?)
-            .filter(|it| it.supports_decoding() && it.info().decode_capabilities.h264.is_some())
-            .min_by_key(|it| it.info().device_type != VulkanDeviceType::DISCRETE_GPU)
-            .ok_or("no graphics card here decodes H.264 through Vulkan")?;
-        let descriptor =
-            VulkanDeviceDescriptor { wgpu_features, wgpu_limits, ..Default::default() };
-        let video = adapter.create_device(&descriptor).map_err(describe)?;
-        Ok(Self {
-            instance: instance.wgpu_instance(),
-            adapter: video.wgpu_adapter(),
-            device: video.wgpu_device(),
-            queue: video.wgpu_queue(),
-            decoder: Arc::new(crate::decode::vulkan_video::VulkanVideo(video)),
-        })
+        let (device, queue, decoder) = open_device(&adapter, &description, queues)?;
+        Ok(Self { instance, adapter, device, queue, decoder })
     }
 
-    #[cfg(not(vulkan_video))]
+    #[cfg(not(wgpu_video))]
     fn open(_: wgpu::Features, _: wgpu::Limits) -> Result<Self, String> {
         Err("it is for Linux and Windows".into())
     }

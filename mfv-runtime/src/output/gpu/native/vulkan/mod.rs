@@ -7,6 +7,8 @@ mod mobile;
 mod objects;
 mod pass;
 mod slot;
+#[cfg(vulkan_video)]
+mod video;
 
 use std::{collections::VecDeque, ffi::c_void, sync::Arc};
 
@@ -14,6 +16,8 @@ use ash::vk::{self, Handle};
 use mfv_format::Size;
 
 use super::{Api, Point, Source, shared::Owner};
+#[cfg(vulkan_video)]
+use crate::decode::vulkan_video::VideoQueues;
 use crate::{Error, Result, decode::Surface, output::gpu::parameters::Parameters};
 use objects::{Gpu, Image, Owned};
 use pass::Pass;
@@ -65,10 +69,39 @@ impl VulkanRenderer {
     /// feature `samplerYcbcrConversion` enabled too.
     pub unsafe fn new(handles: &VulkanHandles) -> Result<Self> {
         // SAFETY: the caller's promise.
+        Ok(Self(Owner::new(unsafe { Vulkan::new(handles)? })))
+    }
+
+    /// The same for a device that has video queues. Its players try the card's decoder first.
+    ///
+    /// # Safety
+    ///
+    /// As for [`new`](Self::new). The device must also have been made with `queues` and their
+    /// extensions. Nothing else may use those queues, another renderer included, so `vkDeviceWaitIdle`
+    /// must be called inside [`VideoQueues::while_paused`].
+    #[cfg(vulkan_video)]
+    pub unsafe fn with_video(handles: &VulkanHandles, queues: VideoQueues) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut vulkan = Vulkan::new(handles)?;
+            vulkan.video = Some(video::Decoding::new(handles, &vulkan.gpu, queues)?);
+            Ok(Self(Owner::new(vulkan)))
+        }
+    }
+}
+
+impl Vulkan {
+    /// # Safety
+    ///
+    /// As for [`VulkanRenderer::new`].
+    unsafe fn new(handles: &VulkanHandles) -> Result<Self> {
+        // SAFETY: the caller's promise.
         let gpu = unsafe { Gpu::load(handles)? };
         let (pass, queue) = (Pass::new(&gpu)?, vk::Queue::from_raw(handles.queue as u64));
         let (fences, spare_fences) = Default::default();
-        Ok(Self(Owner::new(Vulkan {
+        Ok(Self {
+            #[cfg(vulkan_video)]
+            video: None,
             // SAFETY: the caller's promise.
             #[cfg(mobile_decoder)]
             mobile: unsafe { mobile::Import::pairing(&gpu, handles) },
@@ -81,11 +114,13 @@ impl VulkanRenderer {
             fences,
             spare_fences,
             completed: 0,
-        })))
+        })
     }
 }
 
 pub(crate) struct Vulkan {
+    #[cfg(vulkan_video)]
+    video: Option<video::Decoding>,
     #[cfg(mobile_decoder)]
     mobile: super::mobile::Pairing<mobile::Import>,
     #[cfg(media_foundation)]
@@ -146,14 +181,21 @@ impl Api for Vulkan {
         super::mobile::can_read(surface)
     }
 
-    #[cfg(media_foundation)]
+    #[cfg(vulkan_video)]
     fn paired_decoders(&self) -> Vec<Arc<dyn crate::decode::Backend>> {
-        vec![self.imports.decoder()]
+        let decoders = self.video.iter().map(video::Decoding::decoder);
+        #[cfg(media_foundation)]
+        let decoders = decoders.chain([self.imports.decoder()]);
+        decoders.collect()
     }
 
-    #[cfg(media_foundation)]
+    #[cfg(vulkan_video)]
     fn can_read(surface: &dyn Surface) -> bool {
-        direct3d::can_read(surface)
+        #[cfg(media_foundation)]
+        if direct3d::can_read(surface) {
+            return true;
+        }
+        video::picture(surface).is_some()
     }
 
     fn create_target(&mut self, size: Size, is_srgb: bool) -> Result<(Target, VulkanTexture)> {
@@ -165,7 +207,7 @@ impl Api for Vulkan {
     }
 
     fn create_slot(&mut self, source: Source, size: Size) -> Result<Slot> {
-        Slot::new(&self.gpu, &self.pass, source.format(), size)
+        Slot::new(&self.gpu, &self.pass, source, size)
     }
 
     fn draw(
@@ -178,6 +220,11 @@ impl Api for Vulkan {
         let (gpu, commands) = (&self.gpu, slot.begin(&self.gpu, parameters)?);
         match surface.planes() {
             Ok(planes) => slot.upload(gpu, planes.each(surface.size()).map(|(plane, ..)| plane)),
+            #[cfg(vulkan_video)]
+            Err(_) if let Some(picture) = video::picture(surface) => {
+                slot.bind(gpu, picture.output.planes.each_ref().map(|view| **view));
+                slot.decoded = Some(picture.clone());
+            }
             #[cfg(media_foundation)]
             Err(_) if let Some(image) = direct3d::bind(gpu, commands, slot.bindings, surface) => {
                 slot.imported = Some(image);

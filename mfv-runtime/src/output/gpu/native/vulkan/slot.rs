@@ -14,8 +14,9 @@ use crate::{
     Result,
     decode::Plane,
     output::gpu::{
+        native::Source,
         parameters::Parameters,
-        pixel_format::{self, PixelFormat, PlaneShape},
+        pixel_format::{self, PlaneShape},
     },
 };
 
@@ -30,23 +31,22 @@ pub(crate) struct Slot {
     pub(super) planes: Vec<(Image, PlaneShape, usize)>,
     /// The parameters, then the planes.
     staging: Mapped,
+    #[cfg(vulkan_video)]
+    pub(super) decoded: Option<crate::decode::vulkan_video::Picture>,
     #[cfg(media_foundation)]
     pub(super) imported: Option<Arc<super::direct3d::Imported>>,
 }
 
 impl Slot {
-    pub(super) fn new(
-        gpu: &Arc<Gpu>,
-        pass: &Pass,
-        format: PixelFormat,
-        size: Size,
-    ) -> Result<Self> {
+    pub(super) fn new(gpu: &Arc<Gpu>, pass: &Pass, source: Source, size: Size) -> Result<Self> {
         let (mut planes, mut end) = (Vec::new(), Parameters::SIZE);
         let mut usage = vk::ImageUsageFlags::TRANSFER_DST;
         if cfg!(mobile_decoder) {
             usage |= vk::ImageUsageFlags::COLOR_ATTACHMENT;
         }
-        for shape in format.planes(size) {
+        // A phone's pictures are drawn into the planes. Other decoders' are sampled where they are.
+        let has_planes = source != Source::Device || cfg!(mobile_decoder);
+        for shape in source.format().planes(size).filter(|_| has_planes) {
             let format =
                 if shape.channels == 1 { vk::Format::R8_UNORM } else { vk::Format::R8G8_UNORM };
             planes.push((gpu.image(shape.size, format, usage)?, shape, end));
@@ -64,11 +64,6 @@ impl Slot {
             offset: 0,
             range: Parameters::SIZE as u64,
         }];
-        let images = pixel_format::bindings(&planes).map(|(image, ..)| {
-            [vk::DescriptorImageInfo::default()
-                .image_view(*image.view)
-                .image_layout(ImageLayout::SHADER_READ_ONLY_OPTIMAL)]
-        });
         // SAFETY: the descriptions are complete, and each pool has room for what is taken from it.
         unsafe {
             let description =
@@ -78,14 +73,11 @@ impl Slot {
                 .descriptor_pool(*descriptor_pool)
                 .set_layouts(&layouts);
             let bindings = device.allocate_descriptor_sets(&wanted).map_err(failure)?[0];
-            let writes = [0, 1, 2, 3].map(|at| {
-                let write = vk::WriteDescriptorSet::default()
-                    .dst_set(bindings)
-                    .dst_binding(at as u32)
-                    .descriptor_type(DESCRIPTORS[at]);
-                if at == 0 { write.buffer_info(&buffer) } else { write.image_info(&images[at - 1]) }
-            });
-            device.update_descriptor_sets(&writes, &[]);
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(bindings)
+                .descriptor_type(DESCRIPTORS[0])
+                .buffer_info(&buffer);
+            device.update_descriptor_sets(&[write], &[]);
 
             let description =
                 vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family);
@@ -94,7 +86,7 @@ impl Slot {
                 .command_pool(*command_pool)
                 .command_buffer_count(1);
             let commands = device.allocate_command_buffers(&wanted).map_err(failure)?[0];
-            Ok(Self {
+            let slot = Self {
                 #[cfg(mobile_decoder)]
                 mobile: Default::default(),
                 command_pool,
@@ -103,10 +95,33 @@ impl Slot {
                 bindings,
                 planes,
                 staging,
+                #[cfg(vulkan_video)]
+                decoded: None,
                 #[cfg(media_foundation)]
                 imported: None,
-            })
+            };
+            if has_planes {
+                slot.bind(gpu, slot.planes.iter().map(|(image, ..)| *image.view));
+            }
+            Ok(slot)
         }
+    }
+
+    /// Points the bindings at two or three planes. The device is done with the slot.
+    pub(super) fn bind(&self, gpu: &Gpu, planes: impl IntoIterator<Item = vk::ImageView>) {
+        let images = pixel_format::bindings(&Vec::from_iter(planes)).map(|&view| {
+            vk::DescriptorImageInfo::default()
+                .image_view(view)
+                .image_layout(ImageLayout::SHADER_READ_ONLY_OPTIMAL)
+        });
+        // A write runs on into the next bindings, as they are of one type.
+        let write = vk::WriteDescriptorSet::default()
+            .dst_set(self.bindings)
+            .dst_binding(1)
+            .descriptor_type(DESCRIPTORS[1])
+            .image_info(&images);
+        // SAFETY: the set is in no submission.
+        unsafe { gpu.device.update_descriptor_sets(&[write], &[]) };
     }
 
     pub(super) fn begin(

@@ -1,0 +1,11 @@
+//! What the decoders of one device share.
+
+use std::sync::Arc;
+
+use super::{abilities::Abilities, equipment::Idle, gpu::Gpu};
+
+pub(super) struct Card {
+    pub(super) idle: Idle,
+    pub(super) abilities: Abilities,
+    pub(super) gpu: Arc<Gpu>,
+}

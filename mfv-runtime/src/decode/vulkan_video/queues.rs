@@ -1,0 +1,152 @@
+//! The device's decode queues, which its decoders share. On NVIDIA each is an engine of its own.
+
+use std::sync::{
+    Arc, Mutex, PoisonError, RwLock,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use ash::{prelude::VkResult, vk};
+
+/// Shared by submissions to any device, and taken whole around `vkDeviceWaitIdle`.
+static SUBMITTING: RwLock<()> = RwLock::new(());
+
+/// No decoder submits while `work` runs.
+pub(crate) fn while_paused<T>(work: impl FnOnce() -> T) -> T {
+    let _paused = SUBMITTING.write().unwrap_or_else(PoisonError::into_inner);
+    work()
+}
+
+pub(super) struct Queues {
+    pub(super) family: u32,
+    all: Vec<Arc<Queue>>,
+}
+
+struct Queue {
+    handle: Mutex<vk::Queue>,
+    decoders: AtomicUsize,
+    frames: AtomicUsize,
+}
+
+impl Queues {
+    /// There is at least one handle.
+    pub(super) fn new(family: u32, handles: impl Iterator<Item = vk::Queue>) -> Self {
+        let queue =
+            |handle| Queue { handle: Mutex::new(handle), decoders: 0.into(), frames: 0.into() };
+        Self { family, all: handles.map(queue).map(Arc::new).collect() }
+    }
+
+    /// A place on the queue with the fewest decoders. Among equals it is the first, since an engine
+    /// that has just worked starts sooner.
+    pub(super) fn join(&self) -> Place {
+        let index = (0..self.all.len()).min_by_key(|&at| self.all[at].decoders.load(Relaxed));
+        self.place(index.unwrap_or_default())
+    }
+
+    /// A place on the least busy of the other queues. Among equals it is the next, so that a
+    /// decoder too many slows each of the others in turn.
+    pub(super) fn join_other_than(&self, place: &Place) -> Place {
+        let others = (1..self.all.len()).map(|step| (place.index + step) % self.all.len());
+        let index = others.min_by_key(|&at| self.all[at].frames.load(Relaxed) > 0);
+        self.place(index.unwrap_or(place.index))
+    }
+
+    /// Whether the place's frames wait behind another decoder's, and there is somewhere else to go.
+    pub(super) fn is_crowded(&self, place: &Place) -> bool {
+        self.all.len() > 1 && place.queue.frames.load(Relaxed) > place.frames
+    }
+
+    #[cfg(feature = "vulkan")]
+    pub(super) fn wait_until_idle(&self, device: &ash::Device) {
+        let _submitting = SUBMITTING.read().unwrap_or_else(PoisonError::into_inner);
+        for queue in &self.all {
+            let handle = queue.handle.lock().unwrap_or_else(PoisonError::into_inner);
+            // SAFETY: the queue is locked. It fails only on a device that will do no more.
+            let _ = unsafe { device.queue_wait_idle(*handle) };
+        }
+    }
+
+    fn place(&self, index: usize) -> Place {
+        let queue = self.all[index].clone();
+        queue.decoders.fetch_add(1, Relaxed);
+        Place { queue, index, frames: 0 }
+    }
+}
+
+/// One decoder's use of one queue.
+pub(super) struct Place {
+    queue: Arc<Queue>,
+    index: usize,
+    frames: usize,
+}
+
+impl Place {
+    /// # Safety
+    ///
+    /// The commands are for this queue's family, and the fence is reset.
+    pub(super) unsafe fn submit(
+        &mut self,
+        device: &ash::Device,
+        commands: vk::CommandBuffer,
+        fence: vk::Fence,
+    ) -> VkResult<()> {
+        let commands = [commands];
+        let batch = vk::SubmitInfo::default().command_buffers(&commands);
+        {
+            let _submitting = SUBMITTING.read().unwrap_or_else(PoisonError::into_inner);
+            let handle = self.queue.handle.lock().unwrap_or_else(PoisonError::into_inner);
+            // SAFETY: the queue is locked, and the rest is the caller's promise.
+            unsafe { device.queue_submit(*handle, &[batch], fence)? };
+        }
+        self.note_submitted();
+        Ok(())
+    }
+
+    fn note_submitted(&mut self) {
+        self.frames += 1;
+        self.queue.frames.fetch_add(1, Relaxed);
+    }
+
+    pub(super) fn note_finished(&mut self) {
+        self.frames -= 1;
+        self.queue.frames.fetch_sub(1, Relaxed);
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.queue.decoders.fetch_sub(1, Relaxed);
+        self.queue.frames.fetch_sub(self.frames, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn queues(count: usize) -> Queues {
+        Queues::new(0, std::iter::repeat_n(vk::Queue::null(), count))
+    }
+
+    #[test]
+    fn decoders_share_a_queue_only_when_all_are_taken() {
+        let queues = queues(3);
+        let mut places = Vec::from_iter((0..4).map(|_| queues.join()));
+        assert_eq!(Vec::from_iter(places.iter().map(|place| place.index)), [0, 1, 2, 0]);
+        places.remove(1);
+        assert_eq!(queues.join().index, 1);
+    }
+
+    #[test]
+    fn a_decoder_moves_only_from_behind_anothers_frames_and_then_to_an_idle_queue() {
+        let queues = queues(3);
+        let [mut first, mut second, _paused, mut fourth] = [(); 4].map(|()| queues.join());
+        second.note_submitted();
+        fourth.note_submitted();
+        assert!(!queues.is_crowded(&fourth), "its neighbour is idle");
+        first.note_submitted();
+        assert!(queues.is_crowded(&fourth));
+        assert_eq!(queues.join_other_than(&fourth).index, 2);
+        first.note_finished();
+        assert!(!queues.is_crowded(&fourth));
+    }
+}
