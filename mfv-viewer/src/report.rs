@@ -32,12 +32,15 @@ pub struct Adapter {
     pub driver: String,
     /// Whether the CPU does its work.
     pub is_software: bool,
+    /// Why the CPU unpacks the frames that this adapter draws, if it does.
+    pub cpu_unpacking: Option<String>,
 }
 
 impl fmt::Display for Adapter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = if self.is_software { ", a software rasteriser" } else { "" };
-        write!(f, "{}: {}{kind}", self.backend, self.name)
+        let unpacking = if self.cpu_unpacking.is_some() { ", unpacking on the CPU" } else { "" };
+        write!(f, "{}: {}{kind}{unpacking}", self.backend, self.name)
     }
 }
 

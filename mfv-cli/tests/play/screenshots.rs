@@ -118,6 +118,33 @@ fn a_source_shows_its_exact_frame_in_the_decoders_own_planes() {
     }
 }
 
+/// NVIDIA's driver gives wgpu OpenGL 3.3 with compute shaders, and the runtime refuses that.
+#[test]
+fn opengl_draws_on_a_context_that_the_runtime_refuses() {
+    let studio = Studio::new();
+    studio.film(3, "25", "-c:v libx264 -pix_fmt yuv420p a.mp4");
+    let as_nvidia = |line: &str| {
+        let mut command = mfv(&studio, line);
+        command.env("LIBGL_ALWAYS_SOFTWARE", "1").env("MESA_GL_VERSION_OVERRIDE", "3.3");
+        Ran::of(command.env("MESA_GLSL_VERSION_OVERRIDE", "330")).ok()
+    };
+    let picture = || image::open(studio.path("s.png")).unwrap().into_rgb8();
+    for view in ["color", "alpha", "packed"] {
+        let files = "@numbered/side-mask.mfv a.mp4 @numbered/25-b.mfv";
+        let line = format!("play {files} --frame 2 --view {view} --screenshot s.png --json");
+        let report = as_nvidia(&format!("{line} --backend gl")).says("the CPU unpacks").json();
+        assert_eq!(report["adapter"]["backend"], "gl");
+        assert!(report["adapter"]["cpu_unpacking"].as_str().unwrap().contains("OpenGL 3.3"));
+        assert_eq!(report["files"][1]["upload_format"], "rgba");
+        let drawn = picture();
+        run(&studio, &format!("{line} --backend cpu")).ok();
+        assert_alike(&drawn, &picture(), 2);
+    }
+    as_nvidia("doctor").says("unpacking on the CPU");
+    let (_, report) = shot(&studio, "@numbered/opaque.mfv --backend vulkan");
+    assert_eq!(report["adapter"]["cpu_unpacking"], Value::Null);
+}
+
 #[test]
 fn a_sources_alpha_range_and_rate_are_those_of_convert() {
     let studio = Studio::new();

@@ -36,13 +36,16 @@ pub(crate) fn start(
         let outcome = catch_unwind(AssertUnwindSafe(|| start_one(backend, &setup)));
         match outcome.unwrap_or_else(|_| Err(anyhow!("it panicked"))) {
             Ok(presenter) => {
-                let Adapter { name, is_software, .. } = presenter.adapter();
+                let Adapter { name, is_software, cpu_unpacking, .. } = presenter.adapter();
                 if *is_software && backend != Backend::Cpu {
                     warn(&format!(
                         "{backend} draws with {name}, a software rasteriser, so it may be slow"
                     ));
                 } else if backend == Backend::Cpu && options.backend.is_none() {
                     warn("no graphics API started, so the CPU draws");
+                }
+                if let Some(why) = cpu_unpacking {
+                    warn(&format!("{backend} draws, but the CPU unpacks the frames ({why})"));
                 }
                 return Ok((presenter, screen));
             }

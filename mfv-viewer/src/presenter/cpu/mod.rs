@@ -36,7 +36,8 @@ impl CpuPresenter {
         };
         let surface = setup.screen.map(surface).transpose().map_err(describe)?;
         let (name, driver) = ("mfv's own".into(), String::new());
-        let adapter = Adapter { backend: Backend::Cpu, name, driver, is_software: true };
+        let adapter =
+            Adapter { backend: Backend::Cpu, name, driver, is_software: true, cpu_unpacking: None };
         Ok(Self { adapter, surface, outputs: HashMap::new(), textures: Textures::default() })
     }
 

@@ -57,6 +57,7 @@ fn describe(card: &IDXGIAdapter1) -> Result<Adapter> {
         name: String::from_utf16_lossy(name),
         driver: String::new(),
         is_software,
+        cpu_unpacking: None,
     })
 }
 

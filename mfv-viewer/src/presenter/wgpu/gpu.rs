@@ -1,7 +1,7 @@
 //! Finding an adapter, and opening a device on it.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use mfv_runtime::gpu::WgpuRenderer;
+use mfv_runtime::{Error, gpu::WgpuRenderer};
 use pollster::block_on;
 
 use crate::{
@@ -19,7 +19,8 @@ pub(super) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub surface: Option<wgpu::Surface<'static>>,
-    pub renderer: WgpuRenderer,
+    /// Or why the runtime refuses the device, in which case the CPU unpacks.
+    pub renderer: Result<WgpuRenderer, String>,
 }
 
 impl Gpu {
@@ -38,11 +39,22 @@ impl Gpu {
         }));
         let adapter = adapter.or(Err(anyhow!("no driver offers an adapter")))?;
         ensure!(setup.takes_software || !describe(backend, &adapter).is_software, OnlySoftware);
+        Self::on(backend, adapter, surface)
+    }
+
+    pub fn on(
+        backend: Backend,
+        adapter: wgpu::Adapter,
+        surface: Option<wgpu::Surface<'static>>,
+    ) -> Result<Self> {
         let descriptor =
             wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) =
             block_on(adapter.request_device(&descriptor)).context("its device does not open")?;
-        let renderer = WgpuRenderer::new(&device, &queue)?;
+        let renderer = match WgpuRenderer::new(&device, &queue) {
+            Err(Error::Graphics(why)) if backend == Backend::Gl => Err(why),
+            other => Ok(other?),
+        };
         Ok(Self { adapter, device, queue, surface, renderer })
     }
 }
@@ -76,5 +88,5 @@ pub(super) fn describe(backend: Backend, adapter: &wgpu::Adapter) -> Adapter {
     let is_software = info.device_type == wgpu::DeviceType::Cpu
         || SOFTWARE_NAMES.iter().any(|name| info.name.to_lowercase().contains(name));
     let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
-    Adapter { backend, name: info.name, driver, is_software }
+    Adapter { backend, name: info.name, driver, is_software, cpu_unpacking: None }
 }

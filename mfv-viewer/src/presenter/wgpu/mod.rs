@@ -1,8 +1,11 @@
 //! The presenter for Vulkan, OpenGL, Direct3D 12 and Metal.
 
 mod gpu;
+mod on_cpu;
+mod on_gpu;
 mod painter;
 mod survey;
+mod unpacker;
 #[cfg_attr(not(feature = "vulkan-video"), path = "no_video.rs")]
 mod video;
 
@@ -12,18 +15,18 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use mfv_format::{Color, Layout, Size};
-use mfv_runtime::{
-    Blending, Player, PlayerOptions, Runtime,
-    gpu::{GpuOutput, WgpuCanvas, WgpuRenderer},
-};
+use mfv_format::Size;
+use mfv_runtime::{Player, PlayerOptions, Runtime};
 use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
 pub use survey::{Survey, survey};
 
 use self::{
     gpu::Gpu,
+    on_cpu::OnCpu,
+    on_gpu::OnGpu,
     painter::{Painter, describe_texture},
+    unpacker::Unpacker,
 };
 use super::{
     interface::{Presenter, RgbImage, Setup},
@@ -39,9 +42,7 @@ use crate::{
 const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba8Unorm, TextureFormat::Bgra8Unorm];
 
 pub(super) struct WgpuPresenter {
-    outputs: HashMap<Slot, GpuOutput<WgpuRenderer>>,
-    /// Each with what it was made for.
-    canvases: HashMap<Slot, (WgpuCanvas, (Size, Color))>,
+    unpacker: Box<dyn Unpacker>,
     pictures: HashMap<Slot, wgpu::TextureView>,
     painter: Painter,
     gpu: Gpu,
@@ -56,11 +57,16 @@ pub(super) struct WgpuPresenter {
 impl WgpuPresenter {
     pub(super) fn start(backend: Backend, setup: &Setup) -> Result<Self> {
         let can_decode = backend == Backend::Vulkan && setup.wants_hardware_decoding;
-        let mut gpu = match can_decode.then(|| video::open(setup)).flatten() {
+        let gpu = match can_decode.then(|| video::open(setup)).flatten() {
             Some(gpu) => gpu,
             None => Gpu::open(backend, setup)?,
         };
-        gpu.renderer = gpu.renderer.with_mipmaps();
+        let unpacker: Box<dyn Unpacker> = match &gpu.renderer {
+            Ok(renderer) => Box::new(OnGpu::new(renderer)),
+            Err(_) => Box::new(OnCpu::new(&gpu.device, &gpu.queue)),
+        };
+        let mut adapter = gpu::describe(backend, &gpu.adapter);
+        adapter.cpu_unpacking = gpu.renderer.as_ref().err().cloned();
         let fault = Arc::<OnceLock<String>>::default();
         let [on_error, on_loss] = [fault.clone(), fault.clone()];
         gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
@@ -74,11 +80,10 @@ impl WgpuPresenter {
             .find(|format| FORMATS.contains(format))
             .context("the window has no 8-bit format")?;
         let mut presenter = Self {
-            outputs: HashMap::new(),
-            canvases: HashMap::new(),
+            unpacker,
             pictures: HashMap::new(),
             painter: Painter::new(&gpu.device, &gpu.queue, format),
-            adapter: gpu::describe(backend, &gpu.adapter),
+            adapter,
             gpu,
             format,
             configured: None,
@@ -89,7 +94,8 @@ impl WgpuPresenter {
         }
         presenter.check()?;
         // The device keeps the driver loaded, which must outlast every thread that has used it.
-        std::mem::forget(presenter.gpu.renderer.clone());
+        let Gpu { device, queue, renderer, .. } = &presenter.gpu;
+        std::mem::forget((device.clone(), queue.clone(), renderer.clone()));
         Ok(presenter)
     }
 
@@ -128,42 +134,29 @@ impl Presenter for WgpuPresenter {
     }
 
     fn player(&mut self, slot: Slot, runtime: &Runtime, options: PlayerOptions) -> Player {
-        let (player, output) = runtime.gpu_player(&self.gpu.renderer, Blending::Gamma, options);
-        self.outputs.insert(slot, output);
-        player
+        self.unpacker.player(slot, runtime, options)
     }
 
     fn refresh(&mut self, slot: Slot) -> Option<u64> {
         self.pictures.remove(&slot);
-        let image = self.outputs.get_mut(&slot)?.render()?;
-        self.pictures.insert(slot, image.texture().view().clone());
-        Some(image.version())
+        let (view, version) = self.unpacker.refresh(slot)?;
+        self.pictures.insert(slot, view);
+        Some(version)
     }
 
     fn takes_planes(&self) -> bool {
-        true
+        self.unpacker.takes_planes()
     }
 
     fn upload(&mut self, slot: Slot, still: &Still) -> Result<()> {
-        let kind = (still.size, still.color);
-        let mut canvas = match self.canvases.remove(&slot) {
-            Some((canvas, made_for)) if made_for == kind => canvas,
-            _ => {
-                let layout = Layout::new(still.size, still.size, still.size.into())?;
-                self.gpu.renderer.canvas(&layout, still.color, Blending::Gamma)?
-            }
-        };
-        let planes = still.planes.iter().map(|(bytes, stride)| (&bytes[..], *stride));
-        canvas.draw(still.format, &Vec::from_iter(planes))?;
-        self.pictures.extend(canvas.texture().map(|texture| (slot, texture.view().clone())));
-        self.canvases.insert(slot, (canvas, kind));
+        self.check_size(still.size)?;
+        self.pictures.extend(self.unpacker.upload(slot, still)?.map(|view| (slot, view)));
         Ok(())
     }
 
     fn release(&mut self, slot: Slot) {
         self.pictures.remove(&slot);
-        self.outputs.remove(&slot);
-        self.canvases.remove(&slot);
+        self.unpacker.release(slot);
     }
 
     fn present(&mut self, scene: &Scene) -> Result<bool> {

@@ -1,4 +1,5 @@
 // One fragment shader for each kind of paint in a scene.
+// A second texture or a uniform would break NVIDIA's OpenGL: see on_cpu.rs.
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 @group(0) @binding(1) var picture_sampler: sampler;

@@ -3,7 +3,7 @@
 use pollster::block_on;
 
 use super::{
-    gpu::{describe, describe_instance},
+    gpu::{Gpu, describe, describe_instance},
     video,
 };
 use crate::{options::Backend, presenter::interface::PLATFORM_BACKENDS, report::Adapter};
@@ -26,7 +26,15 @@ pub fn survey() -> Survey {
         let instance = wgpu::Instance::new(describe_instance(backend));
         let adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         survey.missing.extend(adapters.is_empty().then_some(backend));
-        survey.adapters.extend(adapters.iter().map(|adapter| describe(backend, adapter)));
+        for adapter in adapters {
+            let mut found = describe(backend, &adapter);
+            // Only a device tells whether the runtime takes an OpenGL context.
+            if backend == Backend::Gl {
+                let gpu = Gpu::on(backend, adapter, None).ok();
+                found.cpu_unpacking = gpu.and_then(|gpu| gpu.renderer.err());
+            }
+            survey.adapters.push(found);
+        }
     }
     survey
 }

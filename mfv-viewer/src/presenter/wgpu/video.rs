@@ -18,7 +18,7 @@ pub(super) fn open(setup: &Setup) -> Option<Gpu> {
     }
     let renderer = video.renderer().ok()?;
     let VideoDevice { adapter, device, queue, .. } = video;
-    Some(Gpu { adapter, device, queue, surface, renderer })
+    Some(Gpu { adapter, device, queue, surface, renderer: Ok(renderer) })
 }
 
 /// The card's name, or why there is none.
