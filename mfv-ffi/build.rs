@@ -1,4 +1,4 @@
-//! How the shared library is linked.
+//! How the shared library is linked, and whether it has Vulkan Video.
 
 fn main() {
     let target = |part| std::env::var(format!("CARGO_CFG_TARGET_{part}")).unwrap_or_default();
@@ -15,6 +15,11 @@ fn main() {
     }
     for flag in flags {
         println!("cargo::rustc-link-arg-cdylib=-Wl,{flag}");
+    }
+    let is_desktop_linux = target("OS") == "linux" && target("ENV") != "ohos";
+    println!("cargo::rustc-check-cfg=cfg(vulkan_video)");
+    if cfg!(feature = "vulkan") && (is_desktop_linux || target("OS") == "windows") {
+        println!("cargo::rustc-cfg=vulkan_video");
     }
     println!("cargo::rerun-if-changed=build.rs");
 }

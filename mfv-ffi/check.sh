@@ -29,6 +29,11 @@ cc "${strict[@]}" composite.c libmfv_ffi.a -Wl,--gc-sections,--strip-debug -pthr
 timeout 120 ./opengl "$clips/side-mask.mfv" last.ppm
 ./composite "$clips/side-mask.mfv" last.ppm
 
+echo "== A C host decodes on its own Vulkan device, in hardware if the card can"
+cc "${strict[@]}" vulkan.c -L. -lmfv_ffi "-Wl,-rpath,$outside" -lvulkan -o vulkan
+VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation timeout 120 ./vulkan "$clips/25-b.mfv" 2>&1 | tee vulkan.log
+if grep -q 'Validation Error' vulkan.log; then exit 1; fi
+
 echo "== Misuse is an error, and nothing leaks"
 cc "${strict[@]}" misuse.c "${shared[@]}" -o misuse
 # This driver has no threads and no compiler, which under valgrind would take minutes.

@@ -29,6 +29,7 @@ find "$installed/package" -mindepth 1 ! -name '*.meta' ! -name '*~' | while read
   grep -qE '^guid: [0-9a-f]{32}$' "$path.meta"
 done
 [ -z "$(grep -rh --include='*.meta' '^guid: ' "$installed" | sort | uniq -d)" ]
+grep -qx '  isPreloaded: 1' "$installed/package/Plugins/Linux64/x86_64/libmfv_ffi.so.meta"
 
 echo "== Its C# compiles"
 mkdir -p "$DOTNET_CLI_HOME"

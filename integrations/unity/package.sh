@@ -60,10 +60,12 @@ meta_platform() {
 }
 
 plugin_meta() {
-  local path=$1 platform=$2 cpu=$3 editor=${4:-}
+  local path=$1 platform=$2 cpu=$3 editor=${4:-} is_preloaded=0
+  # The plugin can add video queues to Unity's Vulkan device only if it is loaded before that is made.
+  case $platform in Linux64 | Win64) is_preloaded=1 ;; esac
   {
     meta_head "$path"
-    printf 'PluginImporter:\n  serializedVersion: 2\n  isPreloaded: 0\n  platformData:\n'
+    printf 'PluginImporter:\n  serializedVersion: 2\n  isPreloaded: %s\n  platformData:\n' "$is_preloaded"
     meta_platform 'Any: ' 0
     case $platform in
       Android) meta_platform 'Android: Android' 1 "CPU: $cpu" 'Is16KbAligned: true' ;;

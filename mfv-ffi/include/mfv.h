@@ -25,7 +25,7 @@
 #include <stdint.h>
 
 // The interface that this header describes. Later ones only add to it.
-#define MFV_ABI_VERSION 2
+#define MFV_ABI_VERSION 3
 
 // The frame number of a clear output, or of an event that is about no frame.
 #define MFV_NO_FRAME 4294967295
@@ -414,6 +414,25 @@ typedef struct MfvVulkanDevice {
   void *queue;
 } MfvVulkanDevice;
 
+// The queues and extensions that a Vulkan device needs, to decode in hardware.
+typedef struct MfvVulkanVideo {
+  // This struct's `sizeof`.
+  uint32_t size;
+  // The family of the queues.
+  uint32_t queue_family;
+  // The index of the first. It is 0, unless the host keeps earlier ones for itself.
+  uint32_t first_queue;
+  // How many there are. The host may lower it, but more queues decode more clips at once.
+  uint32_t queue_count;
+  // The names of the device extensions. They last for ever. No feature is needed.
+  const char *const *extensions;
+  // How many names there are.
+  size_t extension_count;
+} MfvVulkanVideo;
+
+// What `mfv_vulkan_video_while_paused` calls.
+typedef void (*MfvWork)(void *context);
+
 // The most that a runtime's clips may hold together, or what they hold now.
 typedef struct MfvBudget {
   // This struct's `sizeof`.
@@ -659,6 +678,31 @@ MfvStatus mfv_renderer_maintain(MfvRenderer renderer);
 //
 // Thread: render.
 MfvStatus mfv_renderer_destroy(MfvRenderer renderer);
+
+// Says what to add to a `VkDevice` so that it decodes in hardware. Call it before `vkCreateDevice`:
+// it reads only `get_instance_proc_addr`, `instance` and `physical_device`. The instance must be
+// of Vulkan 1.1 or later. If the card cannot decode, it gives `MFV_STATUS_UNSUPPORTED`, with the
+// reason in `mfv_last_error`, and leaves `video` as it was.
+//
+// Thread: any.
+MfvStatus mfv_vulkan_video_offered(const struct MfvVulkanDevice *device,
+                                   struct MfvVulkanVideo *video);
+
+// As `mfv_renderer_create_vulkan`, for a device that was made with the queues and extensions of
+// `video`. The library's threads submit to those queues, so neither the host nor a second renderer
+// may. With a `queue_count` of 0 the renderer does not decode with Vulkan.
+//
+// Thread: render.
+MfvStatus mfv_renderer_create_vulkan_video(const struct MfvVulkanDevice *device,
+                                           const struct MfvVulkanVideo *video,
+                                           MfvRenderer *renderer);
+
+// Calls `work` with `context`, on this thread, while the library submits to no video queue. Call
+// `vkDeviceWaitIdle` only from such a `work`, since it needs every queue of the device to itself.
+// `work` must not call the library.
+//
+// Thread: any.
+MfvStatus mfv_vulkan_video_while_paused(MfvWork work, void *context);
 
 // Starts a runtime.
 //

@@ -16,7 +16,7 @@ mod status;
 mod unity;
 
 /// The interface that this header describes. Later ones only add to it.
-pub const MFV_ABI_VERSION: u32 = 2;
+pub const MFV_ABI_VERSION: u32 = 3;
 
 /// The library's `MFV_ABI_VERSION`. It serves a header of that version or an earlier one.
 ///

@@ -14,6 +14,8 @@ const DECLARATIONS: &str = "../integrations/unity/package/Core/Native.g.cs";
 const INPUT_ENUMS: [&str; 3] = ["MfvBlending", "MfvDecoder", "MfvPositionKind"];
 /// The Unity package's own interface has these.
 const PUBLIC_ENUMS: [&str; 3] = ["MfvDecoder", "MfvState", "MfvStatus"];
+/// The plugin makes its own renderer.
+const NOT_FOR_UNITY: [&str; 2] = ["mfv_renderer_", "mfv_vulkan_"];
 
 fn ffi() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -61,7 +63,9 @@ fn declarations() -> Result<String> {
     sources(&ffi().join("src"))?
         .iter()
         .fold(csbindgen::Builder::new(), |builder, source| builder.input_extern_file(source))
-        .method_filter(|name| name.starts_with("mfv_") && !name.starts_with("mfv_renderer_"))
+        .method_filter(|name| {
+            name.starts_with("mfv_") && !NOT_FOR_UNITY.iter().any(|it| name.starts_with(it))
+        })
         .always_included_types(INPUT_ENUMS)
         .csharp_generate_const_filter(|name| name.starts_with("MFV_"))
         .csharp_namespace("Mfv")

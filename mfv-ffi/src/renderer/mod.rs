@@ -1,6 +1,7 @@
 //! Renderers on the host's own graphics device.
 
 pub(crate) mod apis;
+pub(crate) mod video;
 
 use std::{
     ffi::{c_char, c_void},
@@ -40,6 +41,23 @@ pub struct MfvVulkanDevice {
     pub device: *mut c_void,
     /// The `VkQueue` on which the host draws.
     pub queue: *mut c_void,
+}
+
+/// The queues and extensions that a Vulkan device needs, to decode in hardware.
+#[repr(C)]
+pub struct MfvVulkanVideo {
+    /// This struct's `sizeof`.
+    pub size: u32,
+    /// The family of the queues.
+    pub queue_family: u32,
+    /// The index of the first. It is 0, unless the host keeps earlier ones for itself.
+    pub first_queue: u32,
+    /// How many there are. The host may lower it, but more queues decode more clips at once.
+    pub queue_count: u32,
+    /// The names of the device extensions. They last for ever. No feature is needed.
+    pub extensions: *const *const c_char,
+    /// How many names there are.
+    pub extension_count: usize,
 }
 
 /// Emptied on the render thread, so that it does not matter which thread lets go of it last.
@@ -90,7 +108,7 @@ pub unsafe extern "C" fn mfv_renderer_create_vulkan(
     // SAFETY: the header's rules for pointers and for the render thread.
     unsafe {
         guard_create::<Renderer, _>(renderer, || {
-            apis::vulkan(&structs::read(device)?).map(Renderer::new)
+            apis::vulkan(&structs::read(device)?, None).map(Renderer::new)
         })
     }
 }

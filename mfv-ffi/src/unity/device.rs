@@ -16,7 +16,7 @@ use unity_native_plugin_sys::{
 use super::{
     MfvUnityDevice, MfvUnityPath,
     engine::{Api, Engine},
-    events,
+    events, vulkan,
 };
 use crate::{
     boundary::{catch, guard, lock, text},
@@ -83,6 +83,10 @@ pub(super) unsafe fn load(interfaces: *mut IUnityInterfaces) -> Result<()> {
     let mut plugin = lock(&PLUGIN);
     (plugin.engine, plugin.render_event) = (Some(engine), first);
     drop(plugin);
+    // It fails once Unity has started Vulkan. Clips then play without what it would have added.
+    if cfg!(vulkan_video) {
+        let _ = engine.intercept_vulkan(Some(vulkan::intercept));
+    }
     // A plugin that is loaded late has missed the event.
     initialize();
     engine.listen(Some(on_device_event))
@@ -91,7 +95,11 @@ pub(super) unsafe fn load(interfaces: *mut IUnityInterfaces) -> Result<()> {
 pub(super) fn unload() -> Result<()> {
     let engine = lock(&PLUGIN).engine.take();
     abandon(enter(Stage::Unloaded));
-    engine.map_or(Ok(()), |engine| engine.stop_listening(Some(on_device_event)))
+    let Some(engine) = engine else { return Ok(()) };
+    if cfg!(vulkan_video) {
+        let _ = engine.stop_intercepting_vulkan(Some(vulkan::intercept));
+    }
+    engine.stop_listening(Some(on_device_event))
 }
 
 extern "system" fn on_device_event(event: UnityGfxDeviceEventType) {

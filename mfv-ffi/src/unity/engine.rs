@@ -41,6 +41,7 @@ macro_rules! guids {
 guids! {
     IUnityGraphics = [0x7CBA_0A9C_A4DD_B544, 0x8C5A_D492_6EB1_7B11];
     IUnityGraphicsVulkan = [0x9535_5348_D4EF_4E11, 0x9789_313D_FCFF_CC87];
+    IUnityGraphicsVulkanV2 = [0x3293_34C0_9DCA_4787, 0xB347_DD92_A009_7FFC];
     #[cfg(windows)]
     IUnityGraphicsD3D11 = [0xAAB3_7EF8_7A87_D748, 0xBF76_967F_07EF_B177];
     #[cfg(windows)]
@@ -101,6 +102,29 @@ impl Engine {
         // SAFETY: the table is Unity's.
         unsafe {
             function!(self, IUnityGraphics.UnregisterDeviceEventCallback).map(|it| it(callback))
+        }
+    }
+
+    /// Gives whether it was in time.
+    pub(super) fn intercept_vulkan(self, callback: UnityVulkanInitCallback) -> Result<bool> {
+        // Next to the loader, it sees other plugins' queues and their waits. The very highest
+        // priority, which `InterceptInitialization` uses, would throw out the plugin that has it.
+        const PRIORITY: i32 = i32::MAX - 1;
+        // SAFETY: the table is Unity's.
+        unsafe {
+            let add = function!(self, IUnityGraphicsVulkanV2.AddInterceptInitialization)?;
+            Ok(add(callback, std::ptr::null_mut(), PRIORITY))
+        }
+    }
+
+    /// It takes effect when Unity next starts Vulkan.
+    pub(super) fn stop_intercepting_vulkan(
+        self,
+        callback: UnityVulkanInitCallback,
+    ) -> Result<bool> {
+        // SAFETY: the table is Unity's.
+        unsafe {
+            Ok(function!(self, IUnityGraphicsVulkanV2.RemoveInterceptInitialization)?(callback))
         }
     }
 
@@ -165,7 +189,7 @@ impl Engine {
                 Api::Vulkan => {
                     let it = function!(self, IUnityGraphicsVulkan.Instance)?();
                     let find = it.getInstanceProcAddr;
-                    apis::vulkan(&MfvVulkanDevice {
+                    let mut host = MfvVulkanDevice {
                         size: 0,
                         queue_family: it.queueFamilyIndex,
                         get_instance_proc_addr: find
@@ -174,7 +198,9 @@ impl Engine {
                         physical_device: it.physicalDevice.cast(),
                         device: it.device.cast(),
                         queue: it.graphicsQueue.cast(),
-                    })
+                    };
+                    let video = super::vulkan::video_of(&mut host);
+                    apis::vulkan(&host, video.as_ref())
                 }
                 #[cfg(windows)]
                 Api::D3d11 => apis::d3d11(function!(self, IUnityGraphicsD3D11.GetDevice)?().cast()),

@@ -10,6 +10,7 @@ mod engine;
 mod events;
 mod opengl;
 mod screen;
+mod vulkan;
 
 use std::{
     ffi::{c_char, c_void},

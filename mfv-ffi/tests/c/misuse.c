@@ -133,6 +133,12 @@ static void wrong_arguments(MfvRenderer renderer) {
   BAD_ARGUMENT(mfv_renderer_create_opengl(find_function, NULL, NULL));
   BAD_STRUCT(MfvVulkanDevice, mfv_renderer_create_vulkan(it, &made));
   BAD_ARGUMENT(mfv_renderer_create_vulkan(&SIZED(MfvVulkanDevice), &made));
+  BAD_STRUCT(MfvVulkanDevice, mfv_vulkan_video_offered(it, &SIZED(MfvVulkanVideo)));
+  BAD_STRUCT(MfvVulkanVideo, mfv_vulkan_video_offered(&SIZED(MfvVulkanDevice), it));
+  BAD_ARGUMENT(mfv_vulkan_video_offered(&SIZED(MfvVulkanDevice), &SIZED(MfvVulkanVideo)));
+  BAD_STRUCT(MfvVulkanDevice, mfv_renderer_create_vulkan_video(it, &SIZED(MfvVulkanVideo), &made));
+  BAD_STRUCT(MfvVulkanVideo, mfv_renderer_create_vulkan_video(&SIZED(MfvVulkanDevice), it, &made));
+  BAD_ARGUMENT(mfv_vulkan_video_while_paused(NULL, some));
   BAD_ARGUMENT(mfv_renderer_create_d3d11(NULL, &made));
   BAD_ARGUMENT(mfv_renderer_create_d3d12(some, NULL, &made));
   BAD_ARGUMENT(mfv_renderer_create_metal(NULL, &made));

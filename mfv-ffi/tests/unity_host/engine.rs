@@ -2,14 +2,18 @@
 
 use std::{
     ffi::c_void,
+    mem::transmute,
     ptr,
     sync::{Mutex, mpsc},
     thread,
 };
 
+use ash::vk;
 use mfv_runtime::{format::Size, gpu::VulkanHandles};
 use mfv_selftest::hosts::{Host, OpenGlHost, VulkanHost};
 use unity_native_plugin_sys::*;
+
+use crate::driver;
 
 pub const FIRST_EVENT: i32 = 700;
 
@@ -18,6 +22,8 @@ pub enum Graphics {
     OpenGlCore,
     OpenGlEs,
     Vulkan,
+    /// Version 1.0.
+    OldVulkan,
     /// Says that it is OpenGL, and has no context.
     Broken,
     /// One that the plugin has never heard of.
@@ -29,7 +35,8 @@ pub enum Graphics {
 /// Unity's interfaces are bare functions, so what they answer is global.
 pub struct Registry {
     graphics: Graphics,
-    vulkan: Option<VulkanHandles>,
+    pub vulkan: Option<VulkanHandles>,
+    pub interceptor: UnityVulkanInitCallback,
     pub listener: IUnityGraphicsDeviceEventCallback,
     /// The events that may use the Vulkan queue, after Unity has submitted its own work.
     pub with_queue: Vec<i32>,
@@ -41,6 +48,7 @@ unsafe impl Send for Registry {}
 pub static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
     graphics: Graphics::Null,
     vulkan: None,
+    interceptor: None,
     listener: None,
     with_queue: Vec::new(),
 });
@@ -49,7 +57,7 @@ extern "system" fn renderer() -> UnityGfxRenderer {
     match REGISTRY.lock().unwrap().graphics {
         Graphics::OpenGlCore | Graphics::Broken => UnityGfxRenderer_kUnityGfxRendererOpenGLCore,
         Graphics::OpenGlEs => UnityGfxRenderer_kUnityGfxRendererOpenGLES30,
-        Graphics::Vulkan => UnityGfxRenderer_kUnityGfxRendererVulkan,
+        Graphics::Vulkan | Graphics::OldVulkan => UnityGfxRenderer_kUnityGfxRendererVulkan,
         Graphics::Unknown => 99,
         Graphics::Null => UnityGfxRenderer_kUnityGfxRendererNull,
     }
@@ -76,6 +84,39 @@ unsafe extern "system" fn configure(event: i32, config: *const UnityVulkanPlugin
     }
 }
 
+extern "system" fn intercept(
+    callback: UnityVulkanInitCallback,
+    _: *mut c_void,
+    priority: i32,
+) -> bool {
+    assert!(priority < i32::MAX, "that would replace another plugin's interception");
+    let mut registry = REGISTRY.lock().unwrap();
+    let is_in_time = registry.graphics == Graphics::Null;
+    if is_in_time {
+        registry.interceptor = callback;
+    }
+    is_in_time
+}
+
+extern "system" fn stop_intercepting(_: UnityVulkanInitCallback) -> bool {
+    REGISTRY.lock().unwrap().interceptor.take().is_some()
+}
+
+/// Every function is found through what the plugin's callback returns.
+fn start_vulkan(version: u32) -> Device {
+    let host = VulkanHost::through(version, |loader| {
+        let loader = driver::watch(loader);
+        let Some(interceptor) = REGISTRY.lock().unwrap().interceptor else { return loader };
+        unsafe {
+            let loader =
+                transmute::<vk::PFN_vkGetInstanceProcAddr, PFN_vkGetInstanceProcAddr>(loader);
+            let intercepted = interceptor(loader, ptr::null_mut());
+            transmute::<PFN_vkGetInstanceProcAddr, Option<_>>(intercepted).unwrap()
+        }
+    });
+    Device::Vulkan(host.unwrap().into())
+}
+
 extern "system" fn vulkan_instance() -> UnityVulkanInstance {
     let it = REGISTRY.lock().unwrap().vulkan.unwrap();
     UnityVulkanInstance {
@@ -85,9 +126,7 @@ extern "system" fn vulkan_instance() -> UnityVulkanInstance {
         device: it.device.cast(),
         graphicsQueue: it.queue.cast(),
         getInstanceProcAddr: unsafe {
-            std::mem::transmute::<*const c_void, PFN_vkGetInstanceProcAddr>(
-                it.get_instance_proc_addr,
-            )
+            transmute::<*const c_void, PFN_vkGetInstanceProcAddr>(it.get_instance_proc_addr)
         },
         queueFamilyIndex: it.queue_family,
         reserved: [ptr::null_mut(); 8],
@@ -106,7 +145,13 @@ extern "system" fn find(high: u64, low: u64) -> *mut IUnityInterface {
         Instance: Some(vulkan_instance),
         ..unsafe { std::mem::zeroed() }
     };
+    static VULKAN_2: IUnityGraphicsVulkanV2 = IUnityGraphicsVulkanV2 {
+        AddInterceptInitialization: Some(intercept),
+        RemoveInterceptInitialization: Some(stop_intercepting),
+        ..unsafe { std::mem::zeroed() }
+    };
     match (high, low) {
+        (0x329334c09dca4787, 0xb347dd92a0097ffc) => &raw const VULKAN_2 as _,
         (0x7cba0a9ca4ddb544, 0x8c5ad4926eb17b11) => &raw const GRAPHICS as _,
         (0x95355348d4ef4e11, 0x9789313dfcffcc87) => &raw const VULKAN as _,
         _ => ptr::null_mut(),
@@ -136,6 +181,12 @@ impl Device {
             }
             Self::None => panic!("there is no device"),
         }
+    }
+
+    /// As Unity does when its window changes.
+    pub fn wait_idle(&self) {
+        let Self::Vulkan(host) = self else { panic!("it is not Vulkan") };
+        host.wait_idle().unwrap();
     }
 
     /// Fails on an API error, or if the plugin has changed the context's state.
@@ -185,7 +236,8 @@ impl RenderThread {
             *device = match graphics {
                 Graphics::OpenGlCore => Device::OpenGl(OpenGlHost::desktop().unwrap().into()),
                 Graphics::OpenGlEs => Device::OpenGl(OpenGlHost::embedded().unwrap().into()),
-                Graphics::Vulkan => Device::Vulkan(VulkanHost::new().unwrap().into()),
+                Graphics::Vulkan => start_vulkan(vk::API_VERSION_1_1),
+                Graphics::OldVulkan => start_vulkan(vk::API_VERSION_1_0),
                 _ => Device::None,
             };
             let mut registry = REGISTRY.lock().unwrap();

@@ -4,8 +4,10 @@
 // All of it is calls across the C interface, with what that asks for.
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 
+mod driver;
 mod engine;
 mod plugin;
+mod video;
 
 use std::{
     ffi::CStr,
@@ -19,7 +21,9 @@ use mfv_runtime::{Blending, Budget, FrameIndex, PlayerOptions, Runtime, format::
 use plugin::{CPU, GPU, Game, NO_FRAME, call};
 
 fn clip(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/numbered/{name}.mfv"))
+    // The variable is for running the built test on another machine.
+    let fixtures = std::env::var_os("MFV_FIXTURES").unwrap_or("../fixtures".into());
+    Path::new(&fixtures).join(format!("numbered/{name}.mfv"))
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 //! The built library, called as the package's C# calls it.
 
 use std::{
-    ffi::{CString, c_char, c_void},
+    ffi::{CStr, CString, c_char, c_void},
     path::Path,
     ptr,
     sync::LazyLock,
@@ -89,6 +89,7 @@ impl Game {
         self.render_thread.destroy_device();
         symbol::<extern "system" fn()>("UnityPluginUnload")();
         assert!(REGISTRY.lock().unwrap().listener.is_none());
+        assert!(REGISTRY.lock().unwrap().interceptor.is_none());
         self.tick();
         self.render_thread.ask(|_| ());
     }
@@ -133,6 +134,14 @@ impl Game {
         let mut usage = [24, 0, 0, 0, 0, 0];
         call!(mfv_runtime_usage(self.runtime => u32, &mut usage => &mut [u32; 6]));
         usage[1]
+    }
+
+    /// Its description, and whether it is hardware.
+    pub fn decoder(&self, player: u32) -> (String, bool) {
+        let mut statistics = [64, 0, 0, 0, 0, 0, 0, 0];
+        call!(mfv_player_statistics(player => u32, &mut statistics => &mut [u64; 8]));
+        let decoder = unsafe { CStr::from_ptr(statistics[1] as *const c_char) };
+        (decoder.to_str().unwrap().into(), statistics[0] >> 32 == 1)
     }
 
     pub fn open(&self, clip: &Path, on_gpu: bool, is_linear: bool) -> u32 {

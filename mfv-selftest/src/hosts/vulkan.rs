@@ -1,4 +1,5 @@
 use std::{
+    convert::identity,
     ffi::{c_char, c_void},
     sync::Mutex,
 };
@@ -20,6 +21,8 @@ static COMPLAINTS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 /// A plain Vulkan 1.0 device, under the validation layer if that is installed. On a phone it has
 /// Vulkan 1.1 and the means to import a decoder's surfaces.
 pub struct VulkanHost {
+    /// Keeps the library loaded.
+    _loader: ash::Entry,
     entry: ash::Entry,
     instance: ash::Instance,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
@@ -58,9 +61,18 @@ impl VulkanHost {
     pub fn new() -> Result<Self> {
         let is_phone = cfg!(any(target_os = "android", target_env = "ohos"));
         let version = if is_phone { vk::API_VERSION_1_1 } else { vk::API_VERSION_1_0 };
+        Self::through(version, identity)
+    }
+
+    /// The same, for an engine that lets plugins intercept Vulkan. `intercept` gets the loader's
+    /// `vkGetInstanceProcAddr`, and gives the one through which every function is found.
+    pub fn through(
+        version: u32,
+        intercept: impl FnOnce(vk::PFN_vkGetInstanceProcAddr) -> vk::PFN_vkGetInstanceProcAddr,
+    ) -> Result<Self> {
         // SAFETY: the host outlives the renderer, and both stay on this thread.
         let make_renderer = Box::new(|handles: &_| unsafe { VulkanRenderer::new(handles) });
-        Self::open(version, |_, _, _| {
+        Self::open(version, intercept, |_, _, _| {
             Ok(Additions { queues: None, extensions: Vec::new(), make_renderer })
         })
     }
@@ -70,7 +82,7 @@ impl VulkanHost {
     pub fn with_video() -> Result<Self> {
         use mfv_runtime::gpu::VideoQueues;
 
-        Self::open(vk::API_VERSION_1_1, |entry, instance, card| {
+        Self::open(vk::API_VERSION_1_1, identity, |entry, instance, card| {
             // SAFETY: the handles are valid, and the instance is of Vulkan 1.1.
             let queues = unsafe {
                 VideoQueues::offered(
@@ -92,14 +104,17 @@ impl VulkanHost {
 
     fn open(
         version: u32,
+        intercept: impl FnOnce(vk::PFN_vkGetInstanceProcAddr) -> vk::PFN_vkGetInstanceProcAddr,
         add: impl FnOnce(&ash::Entry, &ash::Instance, vk::PhysicalDevice) -> Result<Additions>,
     ) -> Result<Self> {
         // SAFETY: the library is the system's loader, and the descriptions are complete.
         unsafe {
-            let entry = match cfg!(target_env = "ohos") {
+            let loader = match cfg!(target_env = "ohos") {
                 true => ash::Entry::load_from("libvulkan.so")?,
                 false => ash::Entry::load()?,
             };
+            let get_instance_proc_addr = intercept(loader.static_fn().get_instance_proc_addr);
+            let entry = ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr });
             let layers = entry.enumerate_instance_layer_properties()?;
             let validates =
                 layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION));
@@ -162,6 +177,7 @@ impl VulkanHost {
             let device = instance.create_device(card, &description, None)?;
             let queue = device.get_device_queue(queue_family, 0);
             Ok(Self {
+                _loader: loader,
                 entry,
                 instance,
                 messenger,
@@ -184,6 +200,12 @@ impl VulkanHost {
             queue: self.queue.as_raw() as *mut c_void,
             queue_family: self.queue_family,
         }
+    }
+
+    /// `vkDeviceWaitIdle`, with no regard for a renderer's video queues.
+    pub fn wait_idle(&self) -> Result<()> {
+        // SAFETY: the host's queue is this thread's. Any others are the interception's to guard.
+        Ok(unsafe { self.device.device_wait_idle() }?)
     }
 
     /// The bytes of a `VkImage` that is in `SHADER_READ_ONLY_OPTIMAL`.

@@ -22,7 +22,7 @@ namespace Mfv
         /// <summary>
         ///  The interface that this header describes. Later ones only add to it.
         /// </summary>
-        internal const uint MFV_ABI_VERSION = 2;
+        internal const uint MFV_ABI_VERSION = 3;
         /// <summary>
         ///  The frame number of a clear output, or of an event that is about no frame.
         /// </summary>
