@@ -60,8 +60,8 @@ pub const STREAMS: [Clip; 12] = [
     OPAQUE,
 ];
 
-/// Streams that a hardware decoder, or the library that drives it, may get wrong without a word.
-pub const AWKWARD: [Clip; 9] = [
+/// Streams that a hardware decoder, or the code that drives it, may get wrong without a word.
+pub const AWKWARD: [Clip; 11] = [
     GLOW,
     STAR,
     clip!("streams/fade", ""),
@@ -70,6 +70,8 @@ pub const AWKWARD: [Clip; 9] = [
     clip!("streams/cropped", ""),
     clip!("streams/slices", ""),
     clip!("streams/matrices", ""),
+    clip!("streams/long-term", ""),
+    clip!("streams/order-cycle", ""),
     clip!("frozen/changing-pps", ""),
 ];
 

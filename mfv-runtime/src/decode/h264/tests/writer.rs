@@ -264,14 +264,12 @@ impl Writer {
         bits.write_unit(if operations.is_some() { 0x41 } else { 0x01 }, &mut self.stream);
     }
 
-    /// The samples of a macroblock of one colour.
+    /// The samples of a macroblock of one grey, which `mfv import` takes as a mask too.
     fn paint(&mut self, bits: &mut Bits) {
         bits.align();
-        for samples in [256, 64, 64] {
-            let level = self.random.u32(40..216);
-            for _ in 0..samples {
-                bits.fixed(level, 8);
-            }
+        let grey = self.random.u32(40..216);
+        for sample in 0..384 {
+            bits.fixed(if sample < 256 { grey } else { 128 }, 8);
         }
     }
 }
