@@ -94,7 +94,8 @@ fn a_broken_sei_is_no_damage() {
 #[cfg(all(feature = "software", feature = "ffmpeg"))]
 fn the_portable_decoder_shows_what_ffmpeg_shows() {
     let runtime = runtime();
-    for name in ["slices", "fade", "fade-repeats", "pyramid", "cropped", "matrices"] {
+    let by_x264 = ["slices", "fade", "fade-repeats", "pyramid", "cropped", "matrices"];
+    for name in by_x264.into_iter().chain(["long-term", "order-cycle"]) {
         let bytes = fs::read(clip(&format!("../streams/{name}"))).unwrap();
         let [portable, ffmpeg] =
             [DECODERS[0], DECODERS[1]].map(|it| in_order(&runtime, &bytes, it));

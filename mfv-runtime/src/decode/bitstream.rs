@@ -21,13 +21,6 @@ pub(crate) fn is_sei(unit: &[u8]) -> bool {
     unit[0] & 0x1f == 6
 }
 
-/// Whether a sample in Annex B is an IDR picture.
-#[cfg(vulkan_video)]
-pub(crate) fn has_idr(sample: &[u8]) -> bool {
-    let first_slice = NalUnits::annex_b(sample).whole().find(|unit| is_slice(unit));
-    first_slice.is_some_and(|unit| unit[0] & 0x1f == 5)
-}
-
 /// Whether other pictures may be predicted from this one: `nal_ref_idc` is not 0 (7.4.1).
 pub(crate) fn is_reference(sample: &[u8], prefix: usize) -> Result<bool, &'static str> {
     let mut reference = None;

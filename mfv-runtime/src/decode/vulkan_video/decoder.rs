@@ -100,7 +100,7 @@ impl Decoder for VulkanDecoder {
 
     fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
         let Self { parser, engine } = self;
-        if !engine.run(|engine| engine.make_room(unit.bytes))? {
+        if !engine.make_room() {
             return Ok(Sent::Full);
         }
         let refuse = |reason| {
@@ -168,18 +168,16 @@ impl Engine {
         result.map_err(failure)
     }
 
-    /// Returns whether the sample can be submitted now.
-    fn make_room(&mut self, sample: &[u8]) -> VkResult<bool> {
-        // A decoder keeps its queue, unless it has to wait there for another. Then it moves at a
-        // key frame, once its own frames are out.
-        let queues = &self.card.gpu.queues;
-        if queues.is_crowded(&self.place) && bitstream::has_idr(sample) {
+    /// Returns whether a sample can be submitted now.
+    fn make_room(&mut self) -> bool {
+        if self.place.should_move() {
+            // The next frame is predicted from these, so they must be done first.
             if !self.in_flight.is_empty() {
-                return Ok(false);
+                return false;
             }
-            self.place = queues.join_other_than(&self.place);
+            self.place = self.card.gpu.queues.join_other_than(&self.place);
         }
-        Ok(self.in_flight.len() < MOST_IN_FLIGHT)
+        self.in_flight.len() < MOST_IN_FLIGHT
     }
 
     /// Parameter sets among the samples may differ from those that the clip was opened with.

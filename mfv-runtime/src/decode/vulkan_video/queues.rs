@@ -1,4 +1,7 @@
 //! The device's decode queues, which its decoders share. On NVIDIA each is an engine of its own.
+//!
+//! A decoder keeps its queue. But with more busy decoders than queues, the two that share one would
+//! run at half speed for good. So the one that was there first moves on, and all take their turn.
 
 use std::sync::{
     Arc, Mutex, PoisonError, RwLock,
@@ -9,6 +12,9 @@ use ash::{prelude::VkResult, vk};
 
 /// Shared by submissions to any device, and taken whole around `vkDeviceWaitIdle`.
 static SUBMITTING: RwLock<()> = RwLock::new(());
+
+/// How many frames in a row a decoder queues behind a later arrival's before it moves.
+const PATIENCE: usize = 4;
 
 /// No decoder submits while `work` runs.
 pub(crate) fn while_paused<T>(work: impl FnOnce() -> T) -> T {
@@ -25,13 +31,19 @@ struct Queue {
     handle: Mutex<vk::Queue>,
     decoders: AtomicUsize,
     frames: AtomicUsize,
+    /// How many decoders have ever joined.
+    arrivals: AtomicUsize,
 }
 
 impl Queues {
     /// There is at least one handle.
     pub(super) fn new(family: u32, handles: impl Iterator<Item = vk::Queue>) -> Self {
-        let queue =
-            |handle| Queue { handle: Mutex::new(handle), decoders: 0.into(), frames: 0.into() };
+        let queue = |handle| Queue {
+            handle: Mutex::new(handle),
+            decoders: 0.into(),
+            frames: 0.into(),
+            arrivals: 0.into(),
+        };
         Self { family, all: handles.map(queue).map(Arc::new).collect() }
     }
 
@@ -42,17 +54,11 @@ impl Queues {
         self.place(index.unwrap_or_default())
     }
 
-    /// A place on the least busy of the other queues. Among equals it is the next, so that a
-    /// decoder too many slows each of the others in turn.
+    /// A place on the next queue that is idle, or else simply on the next.
     pub(super) fn join_other_than(&self, place: &Place) -> Place {
         let others = (1..self.all.len()).map(|step| (place.index + step) % self.all.len());
         let index = others.min_by_key(|&at| self.all[at].frames.load(Relaxed) > 0);
         self.place(index.unwrap_or(place.index))
-    }
-
-    /// Whether the place's frames wait behind another decoder's, and there is somewhere else to go.
-    pub(super) fn is_crowded(&self, place: &Place) -> bool {
-        self.all.len() > 1 && place.queue.frames.load(Relaxed) > place.frames
     }
 
     #[cfg(feature = "vulkan")]
@@ -68,7 +74,8 @@ impl Queues {
     fn place(&self, index: usize) -> Place {
         let queue = self.all[index].clone();
         queue.decoders.fetch_add(1, Relaxed);
-        Place { queue, index, frames: 0 }
+        let arrival = queue.arrivals.fetch_add(1, Relaxed) + 1;
+        Place { queue, index, arrival, is_only_queue: self.all.len() == 1, frames: 0, crowded: 0 }
     }
 }
 
@@ -76,7 +83,11 @@ impl Queues {
 pub(super) struct Place {
     queue: Arc<Queue>,
     index: usize,
+    arrival: usize,
+    is_only_queue: bool,
     frames: usize,
+    /// How many of its last frames went behind another decoder's.
+    crowded: usize,
 }
 
 impl Place {
@@ -101,9 +112,15 @@ impl Place {
         Ok(())
     }
 
+    pub(super) fn should_move(&self) -> bool {
+        let is_newest = self.arrival == self.queue.arrivals.load(Relaxed);
+        self.crowded >= PATIENCE && !is_newest && !self.is_only_queue
+    }
+
     fn note_submitted(&mut self) {
+        let is_crowded = self.queue.frames.fetch_add(1, Relaxed) > self.frames;
+        self.crowded = if is_crowded { self.crowded + 1 } else { 0 };
         self.frames += 1;
-        self.queue.frames.fetch_add(1, Relaxed);
     }
 
     pub(super) fn note_finished(&mut self) {
@@ -136,17 +153,34 @@ mod tests {
         assert_eq!(queues.join().index, 1);
     }
 
+    /// One frame each, in turn.
+    fn decode(places: &mut [&mut Place], frames: usize) {
+        for _ in 0..frames {
+            for place in &mut *places {
+                if place.frames > 0 {
+                    place.note_finished();
+                }
+                place.note_submitted();
+            }
+        }
+    }
+
     #[test]
-    fn a_decoder_moves_only_from_behind_anothers_frames_and_then_to_an_idle_queue() {
+    fn of_two_busy_decoders_on_a_queue_the_earlier_moves_to_an_idle_one() {
         let queues = queues(3);
         let [mut first, mut second, _paused, mut fourth] = [(); 4].map(|()| queues.join());
-        second.note_submitted();
-        fourth.note_submitted();
-        assert!(!queues.is_crowded(&fourth), "its neighbour is idle");
-        first.note_submitted();
-        assert!(queues.is_crowded(&fourth));
-        assert_eq!(queues.join_other_than(&fourth).index, 2);
-        first.note_finished();
-        assert!(!queues.is_crowded(&fourth));
+        decode(&mut [&mut first, &mut second], 50);
+        assert!(!first.should_move(), "its neighbour is idle");
+        decode(&mut [&mut fourth, &mut first, &mut second], PATIENCE);
+        assert_eq!([&first, &second, &fourth].map(Place::should_move), [true, false, false]);
+        assert_eq!(queues.join_other_than(&first).index, 2);
+    }
+
+    #[test]
+    fn with_one_queue_nobody_moves() {
+        let queues = queues(1);
+        let [mut first, mut second] = [(); 2].map(|()| queues.join());
+        decode(&mut [&mut first, &mut second], 50);
+        assert!(!first.should_move() && !second.should_move());
     }
 }

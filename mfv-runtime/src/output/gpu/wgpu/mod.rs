@@ -91,8 +91,8 @@ impl WgpuRenderer {
     ///
     /// # Safety
     ///
-    /// The device must have been made with `queues` and their extensions, and nothing else may use
-    /// those queues. Surfaces must be configured and dropped inside
+    /// The device must have been made with `queues`, their extensions and the feature
+    /// `synchronization2`, and nothing else may use those queues. Surfaces must be configured and dropped inside
     /// [`VideoQueues::while_paused`](super::VideoQueues::while_paused), because wgpu then waits for
     /// the whole device.
     #[cfg(wgpu_video)]

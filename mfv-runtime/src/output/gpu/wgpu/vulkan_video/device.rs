@@ -122,7 +122,10 @@ unsafe fn open_below(
     if queues.family != HOST_FAMILY {
         families.push(family(HOST_FAMILY).queue_priorities(&[1.0]));
     }
+    // wgpu's barriers name a queue family, which for an image that two share needs this feature.
+    let mut barriers = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
     let wanted = vk::DeviceCreateInfo::default()
+        .push_next(&mut barriers)
         .queue_create_infos(&families)
         .enabled_extension_names(&names);
 
