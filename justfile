@@ -136,5 +136,5 @@ fixtures-numbered:
 fuzz target seconds="600":
     command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
     mkdir -p mfv-format/fuzz/corpus/{{ target }}
-    cp {{ if target == "json" { "mfv-format/tests/format/example.json" } else { "fixtures/v1/star.mfv" } }} mfv-format/fuzz/corpus/{{ target }}
+    cp {{ if target == "json" { "mfv-format/fuzz/seeds/*.json mfv-format/tests/format/example.json" } else { "mfv-format/fuzz/seeds/*.mfv fixtures/v1/star.mfv" } }} mfv-format/fuzz/corpus/{{ target }}
     cd mfv-format && cargo fuzz run --sanitizer none {{ target }} -- -max_total_time={{ seconds }} -timeout=1 -malloc_limit_mb=64

@@ -10,6 +10,10 @@ mod builder;
 mod cost;
 #[path = "../tests/format/refusals.rs"]
 mod refusals;
+#[path = "../tests/format/sound_builder.rs"]
+mod sound_builder;
+#[path = "../tests/format/sound_refusals.rs"]
+mod sound_refusals;
 
 use std::{io::Write, time::Instant};
 

@@ -20,6 +20,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let again = Asset::open(&rewritten).unwrap();
     assert_eq!(again.metadata(), asset.metadata());
     assert!(again.check_samples(&rewritten).is_ok() || !samples_are_valid);
+    assert_eq!(again.sound().is_some(), asset.metadata().sound().is_some());
+    if let Some((old, new)) = asset.sound().zip(again.sound()) {
+        assert_eq!((old.config(), old.packets().len()), (new.config(), new.packets().len()));
+        for (index, old) in old.packets().iter().enumerate() {
+            again.check_packet_bytes(index, &bytes[old.offset as usize..][..old.size as usize]).unwrap();
+        }
+    }
     // A level that is raised is raised in the samples too.
     if again.stream().level() != asset.stream().level() {
         return;

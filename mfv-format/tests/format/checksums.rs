@@ -19,7 +19,7 @@ fn injected(mp4: &[u8], metadata: &Metadata) -> mfv_format::Result<Vec<u8>> {
 }
 
 /// From the definition, a bit at a time.
-fn crc32c(bytes: &[u8]) -> [u8; 4] {
+pub fn crc32c(bytes: &[u8]) -> [u8; 4] {
     let shift = |sum: u32, _| (sum >> 1) ^ ((sum & 1) * 0x82f6_3b78);
     (!bytes.iter().fold(!0, |sum, &byte| (0..8).fold(sum ^ u32::from(byte), shift))).to_be_bytes()
 }

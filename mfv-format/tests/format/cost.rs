@@ -8,6 +8,8 @@ use crate::{
     accepted::Sparse,
     builder::{Mp4, boxed, table, words},
     refusals::{self, Refusal, full_check},
+    sound_builder::SoundMp4,
+    sound_refusals,
 };
 
 const MEMORY_LIMIT: u64 = 64 << 20;
@@ -54,7 +56,11 @@ pub fn costly_refusals() -> Vec<Refusal> {
         mp4.added.push(("trak", boxed("free", &[]).repeat(8_000_000)));
         mp4.sps.level = 10;
     });
+    let hours = SoundMp4::with(|mp4| {
+        (mp4.packets, mp4.packet_size, mp4.video.sps.level) = (2_000_000, 1, 10);
+    });
     vec![
+        Refusal { name: "two million packets", kind: ErrorKind::FalseLevel, bytes: hours.bytes() },
         in_json("a megabyte of objects", format!("\"big\": [{}0],", "{\"a\":0},".repeat(130_000))),
         in_json("a megabyte of keys", (0..100_000).map(|key| format!("\"{key:x}\":0,")).collect()),
         Refusal { name: "a million frames", kind: ErrorKind::FalseLevel, bytes: million.bytes() },
@@ -64,7 +70,9 @@ pub fn costly_refusals() -> Vec<Refusal> {
 
 #[test]
 fn no_refusal_needs_64_mib_or_a_read_for_each_box() {
-    for Refusal { name, kind, bytes } in refusals::all().into_iter().chain(costly_refusals()) {
+    for Refusal { name, kind, bytes } in
+        [refusals::all(), sound_refusals::all(), costly_refusals()].into_iter().flatten()
+    {
         let memory = allocation_counter::measure(|| {
             assert_eq!(full_check(&bytes).unwrap_err().kind(), kind, "{name}")
         });
@@ -92,4 +100,12 @@ fn opening_reads_no_byte_of_the_samples() {
     let counted = Counted::new(&bytes);
     let asset = Asset::open(&counted).unwrap();
     assert_eq!(counted.furthest.get(), asset.samples().in_decode_order()[0].offset);
+}
+
+#[test]
+fn opening_reads_no_byte_of_the_sound() {
+    let bytes = SoundMp4::with(|mp4| mp4.packets = 18_000).injected();
+    let counted = Counted::new(&bytes);
+    let asset = Asset::open(&counted).unwrap();
+    assert_eq!(counted.furthest.get(), asset.sound().unwrap().packets()[0].offset);
 }

@@ -8,4 +8,7 @@ mod nal_units;
 mod properties;
 mod refusals;
 mod sampling;
+mod sound;
+mod sound_builder;
+mod sound_refusals;
 mod tracks;
