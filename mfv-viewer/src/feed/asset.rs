@@ -50,7 +50,11 @@ impl AssetFeed {
         }
         let (own, size) = (self.asset.metadata(), self.size(View::Packed));
         let whole = Layout::new(size, size, size.into())?;
-        let metadata = Metadata::new(whole, own.timeline(), own.time_base(), own.color())?;
+        let mut metadata = Metadata::new(whole, own.timeline(), own.time_base(), own.color())?;
+        if let Some(sound) = own.sound() {
+            metadata =
+                metadata.with_sound(sound.sample_rate(), sound.channels(), sound.priming())?;
+        }
         let mut bytes = Vec::new();
         mfv_format::inject(&*self.file, &metadata, &mut bytes)?;
         Ok(Input::shared_bytes(bytes))
