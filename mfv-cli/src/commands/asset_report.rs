@@ -2,7 +2,7 @@
 
 use std::{fs::File, path::Path};
 
-use mfv_format::{Asset, FrameRate, Timeline};
+use mfv_format::{Asset, FrameRate, Sound, SoundTrack, Timeline};
 use serde::Serialize;
 use serde_json::{Value, json, value::RawValue};
 
@@ -38,6 +38,8 @@ pub struct AssetReport<'a> {
     metadata: &'a RawValue,
     checksums: bool,
     stream: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sound: Option<Value>,
     targets: Vec<String>,
     memory: Value,
 }
@@ -62,6 +64,18 @@ impl<'a> AssetReport<'a> {
                 "key_frames": Vec::from_iter(samples.key_frames().iter().map(|frame| frame.0)),
                 "longest_gop": samples.longest_gop(),
             }),
+            sound: asset.metadata().sound().zip(asset.sound()).map(|(sound, track)| {
+                json!({
+                    "codec": "aac-lc",
+                    "sample_rate": sound.sample_rate(),
+                    "channels": sound.channels(),
+                    "priming": sound.priming(),
+                    "samples": sound.samples(),
+                    "packets": track.packets().len(),
+                    "bytes": track.total_bytes(),
+                    "bit_rate": sound_bit_rate(sound, track),
+                })
+            }),
             targets: Target::met_by(asset).map(name_of).collect(),
             memory: json!({
                 "decoder": memory.decoder,
@@ -71,6 +85,11 @@ impl<'a> AssetReport<'a> {
             }),
         })
     }
+}
+
+/// Bits a second over the whole clip, rounded up.
+pub fn sound_bit_rate(sound: Sound, track: &SoundTrack) -> u64 {
+    (track.total_bytes() * 8 * u64::from(sound.sample_rate())).div_ceil(sound.samples())
 }
 
 pub fn seconds(timeline: Timeline) -> f64 {

@@ -5,7 +5,7 @@ use mfv_format::Asset;
 
 use super::{
     Outcome,
-    asset_report::{AssetReport, SURFACES, describe_timeline, open_asset},
+    asset_report::{AssetReport, SURFACES, describe_timeline, open_asset, sound_bit_rate},
     table,
 };
 use crate::{
@@ -36,14 +36,17 @@ fn describe(path: &Path, asset: &Asset, bytes: u64) -> String {
     let (metadata, stream, samples) = (asset.metadata(), asset.stream(), asset.samples());
     let (layout, color, memory) = (metadata.layout(), metadata.color(), asset.memory(SURFACES));
     let list = |items: Vec<String>| if items.is_empty() { "none".into() } else { items.join(", ") };
-    let kilobits = samples.average_bit_rate(metadata.timeline().rate()).div_ceil(1000);
+    let sound = metadata.sound().zip(asset.sound());
+    let sound_bits = sound.map_or(0, |(sound, track)| sound_bit_rate(sound, track));
+    let kilobits =
+        (samples.average_bit_rate(metadata.timeline().rate()) + sound_bits).div_ceil(1000);
     let reordering = match samples.reorder_depth() {
         0 => "no B-frames".to_owned(),
         depth => format!("B-frames reordered {depth} deep"),
     };
     let [total, decoder, surfaces, output] =
         [memory.total(), memory.decoder, memory.surfaces, memory.output].map(in_units);
-    let rows = [
+    let mut rows = vec![
         ("size", format!("{} ({kilobits} kbit/s)", in_units(bytes))),
         ("display", layout.display_size().to_string()),
         ("content", layout.content_rect().to_string()),
@@ -83,9 +86,17 @@ fn describe(path: &Path, asset: &Asset, bytes: u64) -> String {
             ),
         ),
         ("level", format!("{} (needs {})", stream.level(), asset.required_level())),
+    ];
+    if let Some((sound, track)) = sound {
+        let size =
+            format!("{} ({} kbit/s)", in_units(track.total_bytes()), sound_bits.div_ceil(1000));
+        let samples = format!("{} samples after a priming of {}", sound.samples(), sound.priming());
+        rows.push(("sound", format!("AAC-LC, {}, {size}, {samples}", sound.format())));
+    }
+    rows.extend([
         ("checksums", if asset.has_checksums() { "CRC-32C" } else { "none" }.to_owned()),
         ("targets", list(Target::met_by(asset).map(name_of).collect())),
         ("GPU memory", format!("{total}: decoder {decoder}, surfaces {surfaces}, output {output}")),
-    ];
+    ]);
     table(path.display(), &rows)
 }

@@ -1,10 +1,49 @@
 //! Decoding sound to interleaved samples.
 
 use anyhow::{Context, Result, anyhow, bail};
-use ffmpeg_next::{codec, decoder, format::Sample, frame};
+use ffmpeg_next::{codec, decoder, format::Sample, frame, media};
 
-use super::{Demuxer, frame::fraction, is_drained};
+use super::{Demuxer, demux::extradata_of, frame::fraction, is_drained};
 use crate::media::Fraction;
+
+/// FFmpeg's number for the profile. Its name changed between versions.
+const AAC_LC: i32 = 1;
+
+/// What a container says of one stream of sound.
+pub struct AudioTrack {
+    pub codec: &'static str,
+    /// False for AAC that is known to be of another profile.
+    pub is_low_complexity: bool,
+    pub tick: Option<Fraction>,
+    pub extradata: Vec<u8>,
+}
+
+impl Demuxer {
+    pub fn audio_streams(&self) -> Vec<usize> {
+        let streams = self.input.streams();
+        let streams = streams.filter(|stream| stream.parameters().medium() == media::Type::Audio);
+        streams.map(|stream| stream.index()).collect()
+    }
+
+    pub fn audio_track(&self, index: usize) -> Result<AudioTrack> {
+        let stream = self.input.stream(index).context("the stream is gone")?;
+        // SAFETY: the stream and its parameters are valid while the input is.
+        let profile = unsafe { (*(*stream.as_ptr()).codecpar).profile };
+        Ok(AudioTrack {
+            codec: stream.parameters().id().name(),
+            is_low_complexity: profile <= AAC_LC,
+            tick: fraction(stream.time_base()),
+            extradata: extradata_of(&stream),
+        })
+    }
+
+    /// When the first video that is no cover art starts, in seconds on the container's clock.
+    pub fn start_of_video(&self) -> Option<Fraction> {
+        let track = self.video_tracks().into_iter().find(|track| !track.is_picture)?;
+        let start = self.input.stream(track.index)?.start_time();
+        (start != ffmpeg_next::ffi::AV_NOPTS_VALUE).then(|| track.tick * i128::from(start))
+    }
+}
 
 pub struct AudioChunk {
     /// In seconds on the container's clock, if known.

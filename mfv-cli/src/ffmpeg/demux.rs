@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail};
 use ffmpeg_next::{Dictionary, codec::packet::side_data::Type as SideData, ffi, format, media};
-use mfv_format::{Size, limits::MAX_SIDE};
+use mfv_format::{ReadAt, Size, limits::MAX_SIDE};
 use num_rational::Ratio;
 
 use super::{
@@ -17,6 +17,7 @@ use super::{
     fault::{Fault, MAX_PIXELS},
     frame::{display_matrix, fraction},
     log,
+    own_cursor::OwnCursor,
 };
 use crate::media::{ColorTags, Damage, Fraction, check_size};
 
@@ -117,6 +118,8 @@ pub struct Demuxer {
     declared: Vec<VideoTrack>,
     /// What FFmpeg found wrong with headers that it accepted all the same.
     pub header_fault: Option<String>,
+    /// Its last packet is whatever is left of the file.
+    has_no_length: bool,
 }
 
 impl Demuxer {
@@ -133,7 +136,8 @@ impl Demuxer {
     /// Reads the headers only. `extension` helps with the few formats that have no signature.
     pub fn from_file(file: File, extension: &str) -> Result<Self> {
         super::init();
-        let mut io = format::context::StreamIo::from_read_seek(file)?;
+        let has_no_length = is_piped_wav(&file);
+        let mut io = format::context::StreamIo::from_read_seek(OwnCursor::new(file))?;
         let letters: String = extension.chars().filter(char::is_ascii_alphanumeric).collect();
         let name = CString::new(format!("source.{letters}"))?;
 
@@ -176,8 +180,13 @@ impl Demuxer {
             ffmpeg_next::Error::PatchWelcome => anyhow!(Fault::Unsupported(complaint.clone())),
             _ => damaged_headers(complaint.as_ref().unwrap_or(&error.to_string())),
         })?;
-        let mut demuxer =
-            Self { input, selected: Vec::new(), declared: Vec::new(), header_fault: complaint };
+        let mut demuxer = Self {
+            input,
+            selected: Vec::new(),
+            declared: Vec::new(),
+            header_fault: complaint,
+            has_no_length,
+        };
         demuxer.declared = demuxer.video_tracks();
         Ok(demuxer)
     }
@@ -229,11 +238,6 @@ impl Demuxer {
             .collect()
     }
 
-    pub fn first_audio_stream(&self) -> Option<usize> {
-        let mut streams = self.input.streams();
-        Some(streams.find(|stream| stream.parameters().medium() == media::Type::Audio)?.index())
-    }
-
     pub fn stream_count(&self) -> usize {
         self.input.nb_streams() as usize
     }
@@ -269,7 +273,9 @@ impl Demuxer {
                 (Err(ffmpeg_next::Error::Eof), _) => return Ok(None),
                 (Err(error), _) => return Err(error.to_string()),
                 _ if !self.selected.contains(&packet.stream()) => {}
-                _ if packet.is_corrupt() => return Err("its data is incomplete".into()),
+                _ if packet.is_corrupt() && !self.has_no_length => {
+                    return Err("its data is incomplete".into());
+                }
                 _ => return Ok(Some(Packet(packet))),
             }
         }
@@ -288,6 +294,17 @@ impl Demuxer {
                 .unwrap_or(0)
         }
     }
+}
+
+/// A program that writes to a pipe cannot go back to fill in the length, and leaves 0 or a huge one.
+fn is_piped_wav(file: &File) -> bool {
+    let mut header = [0; 12];
+    let is_read = file.read_exact_at(&mut header, 0).is_ok();
+    let length = u32::from_le_bytes([header[4], header[5], header[6], header[7]]);
+    is_read
+        && header.starts_with(b"RIFF")
+        && header.ends_with(b"WAVE")
+        && !(1..0x7fff_0000).contains(&length)
 }
 
 fn damaged_headers(cause: &str) -> anyhow::Error {

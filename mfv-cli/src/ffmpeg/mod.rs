@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod aac;
 mod audio;
 mod decode;
 mod demux;
@@ -10,20 +11,24 @@ mod fault;
 mod frame;
 mod log;
 mod mux;
+mod own_cursor;
 #[cfg(feature = "play")]
 pub mod playback;
+mod resample;
 mod sei;
 mod version;
 
 use std::sync::Once;
 
-pub use audio::AudioDecoder;
+pub use aac::AacEncoder;
+pub use audio::{AudioChunk, AudioDecoder};
 pub use decode::Decoder;
 pub use demux::{Demuxer, Packet, VideoTrack};
 pub use encode::{Encoder, EncoderConfig};
 pub use fault::Fault;
 pub use frame::RawFrame;
 pub use mux::{CopiedTrack, Muxer};
+pub use resample::Resampler;
 pub use version::library_versions;
 
 fn init() {

@@ -18,14 +18,15 @@ use std::{fs::File, path::Path};
 use anyhow::{Context, Result, bail, ensure};
 use num_rational::Ratio;
 
-pub use self::{
-    arrangement::{Halves, Origin},
-    sidecar::sidecars_of,
-};
 use self::{
+    arrangement::Arrangement,
     foreign::Foreign,
     rewrap::{Rewrapped, rewrap},
     study::study,
+};
+pub use self::{
+    arrangement::{Halves, Origin},
+    sidecar::sidecars_of,
 };
 use crate::{
     ffmpeg::Demuxer,
@@ -33,8 +34,10 @@ use crate::{
     pipeline::{
         Job, convert_source,
         normalize::Clip,
-        publish::{Prepared, stage_sound},
+        publish::{Prepared, stage_wav},
+        sound::Purpose,
         source::{Scrutiny, Source, Timing},
+        verify::SoundFault,
         with_source,
     },
     report::{Notices, Progress, counted},
@@ -45,7 +48,7 @@ pub struct Request<'a> {
     pub job: Job<'a>,
     pub halves: Option<Halves>,
     pub mask: Option<&'a Path>,
-    /// What the stream must already have, or else be re-encoded to have.
+    /// What the stream must already have, or else be re-encoded to have, and which sound it gets.
     pub wishes: &'a Settings,
 }
 
@@ -114,6 +117,7 @@ pub fn import(
     );
     let foreign = read_foreign(request, notices)?;
     let mut settings = settings.clone();
+    // A second reading starts its notices afresh, so each look gathers its own.
     let mut found = Notices::default();
     // The first look settles what the pixels mean, and the second reads them that way.
     let (arrangement, matrix) =
@@ -122,43 +126,60 @@ pub fn import(
             *notices = Notices::default();
             study(source, request, foreign.as_ref(), &settings, progress, notices)
         })?;
-    pass_on(found, notices);
+    notices.append(found);
     settings.clip.source.source_matrix = matrix;
     // `--source-alpha` spoke of the colour beside the mask. The source itself has no alpha.
     settings.clip.source.source_alpha = Some(SourceAlpha::None);
 
+    let make = |may_copy, found: &mut Notices| {
+        let purpose = Purpose::Import { may_copy };
+        with_source(request.job.source, &settings, found, |mut source, notices| {
+            let options = pace(&mut source, foreign.as_ref(), notices);
+            let clip = Clip::new(source, &options, notices)?;
+            make_asset(clip, arrangement, request, &settings, purpose, progress, notices)
+        })
+    };
     let mut found = Notices::default();
-    let imported = with_source(request.job.source, &settings, &mut found, |mut source, notices| {
-        let options = pace(&mut source, foreign.as_ref(), notices);
-        let clip = Clip::new(source, &options, notices)?;
-        let (origin, job) = (arrangement.origin, &request.job);
-        if clip.source.facts.has_sound() && job.sound.is_none() {
-            notices.warn("the sound is dropped, as an asset has none. --audio saves it");
-        }
-        let obstacle = match request.mask {
-            Some(_) => "the mask is a video of its own".to_owned(),
-            None => {
-                match rewrap(&clip, &arrangement, request.wishes, job.output, progress, notices)? {
-                    Rewrapped::Done(prepared) => {
-                        let sound =
-                            job.sound.map(|path| stage_sound(&clip, path, progress)).transpose()?;
-                        let prepared = Prepared { sound, ..*prepared };
-                        return Ok(Imported { prepared, origin, obstacle: None });
-                    }
-                    Rewrapped::Impossible(obstacle) => obstacle,
-                }
-            }
-        };
-        let mask = request.mask.map(|path| open_mask(path, &clip, notices)).transpose()?;
-        let mut source = unpacked::source(clip, mask, arrangement);
-        // Sound that is dropped has had its warning.
-        source.facts.streams.take_if(|_| job.sound.is_none());
-        let settings = with_alpha_stated(&settings, arrangement.alpha);
-        let prepared = convert_source(source, job, &settings, progress, notices)?;
-        Ok(Imported { prepared, origin, obstacle: Some(obstacle) })
-    });
-    pass_on(found, notices);
+    let mut imported = make(true, &mut found);
+    if imported.as_ref().is_err_and(|error| error.is::<SoundFault>()) {
+        found = Notices::default();
+        imported = make(false, &mut found);
+    }
+    notices.append(found);
     imported
+}
+
+fn make_asset(
+    clip: Clip,
+    arrangement: Arrangement,
+    request: &Request,
+    settings: &Settings,
+    purpose: Purpose,
+    progress: &dyn Progress,
+    notices: &mut Notices,
+) -> Result<Imported> {
+    let Request { job, wishes, .. } = request;
+    let origin = arrangement.origin;
+    let rewrapped = match request.mask {
+        Some(_) => Rewrapped::Impossible("the mask is a video of its own".to_owned()),
+        None => rewrap(&clip, &arrangement, wishes, purpose, job.output, progress, notices)?,
+    };
+    let obstacle = match rewrapped {
+        Rewrapped::Done(prepared) => {
+            let wav = job.wav.map(|path| stage_wav(&clip, path, progress)).transpose()?;
+            return Ok(Imported {
+                prepared: Prepared { wav, ..*prepared },
+                origin,
+                obstacle: None,
+            });
+        }
+        Rewrapped::Impossible(obstacle) => obstacle,
+    };
+    let mask = request.mask.map(|path| open_mask(path, &clip, notices)).transpose()?;
+    let source = unpacked::source(clip, mask, arrangement);
+    let settings = with_alpha_stated(settings, arrangement.alpha);
+    let prepared = convert_source(source, job, &settings, purpose, progress, notices)?;
+    Ok(Imported { prepared, origin, obstacle: Some(obstacle) })
 }
 
 /// What the unpacked colour means is settled, so no later stage may judge it again.
@@ -245,10 +266,4 @@ fn open_mask(path: &Path, colour: &Clip, notices: &mut Notices) -> Result<Clip> 
     let mask = open().with_context(|| format!("the mask {}", path.display()))?;
     notices.warnings.extend(found.warnings.iter().map(|warning| format!("the mask: {warning}")));
     Ok(mask)
-}
-
-/// A second reading starts its notices afresh, so each look gathers its own.
-fn pass_on(found: Notices, notices: &mut Notices) {
-    notices.notes.extend(found.notes);
-    notices.warnings.extend(found.warnings);
 }

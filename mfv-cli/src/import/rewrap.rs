@@ -1,6 +1,6 @@
 //! The same H.264 samples in a new container, with the headers made true.
 
-use std::{fs::File, io::BufWriter, io::Write, ops::Range as Span, path::Path};
+use std::{fs::File, ops::Range as Span, path::Path};
 
 use anyhow::{Context, Result};
 use image::metadata::Orientation;
@@ -23,8 +23,9 @@ use crate::{
         encode::RECORD_KEY,
         normalize::Clip,
         publish::{Prepared, Staged},
+        sound::{Plan, Purpose, write_asset},
         source::{Doubt, Facts, Timing},
-        verify::verify,
+        verify::{SoundFault, verify},
     },
     report::{Interrupted, Notices, Progress, counted},
     settings::convert::Settings,
@@ -49,6 +50,7 @@ pub(super) fn rewrap(
     clip: &Clip,
     arrangement: &Arrangement,
     settings: &Settings,
+    purpose: Purpose,
     target: &Path,
     progress: &dyn Progress,
     notices: &mut Notices,
@@ -104,8 +106,11 @@ pub(super) fn rewrap(
         .with_markers(clip.schedule.place(&settings.markers)?)?
         .with_extension(RECORD_KEY, &record)?;
     let output = Staged::new(target, clip.source.files())?;
-    let mut writer = BufWriter::new(output.file());
-    match mfv_format::inject(&mp4, &metadata, &mut writer) {
+    // If the video is re-encoded after all, the sound is made again, and says this again.
+    let mut of_sound = Notices::default();
+    let sound = Plan::new(clip, settings, purpose, &mut of_sound)?;
+    let sound = sound.map(|plan| plan.make(progress, &mut of_sound)).transpose()?;
+    match write_asset(&mp4, metadata, sound.as_ref(), output.file()) {
         Err(error) if error.kind() == ErrorKind::ChangingParameters => {
             return impossible("its H.264 parameter sets change midway, which a seek would miss");
         }
@@ -115,20 +120,19 @@ pub(super) fn rewrap(
         },
         Ok(()) => {}
     }
-    writer.flush().map_err(|error| cannot_write(target.display(), error))?;
-    drop(writer);
     let asset = Asset::open(output.file())?;
     let (old, new) = (Level::from_idc(configuration.level_idc()), asset.stream().level());
     let old = old.filter(|_| asset.stream().configuration_record() != track.configuration);
     if let Some(wish) = wishes::unmet_by_asset(settings, &asset, output.file().metadata()?.len())? {
         return impossible(&wish);
     }
-    let asset = match verify(output.file(), progress) {
-        Err(error) if error.is::<Interrupted>() => return Err(error),
+    let asset = match verify(output.file(), sound.as_ref(), progress) {
+        Err(error) if error.is::<Interrupted>() || error.is::<SoundFault>() => return Err(error),
         // If the source is damaged, re-encoding says where.
         Err(error) => return impossible(&format!("{error:#}")),
         Ok(asset) => asset,
     };
+    notices.append(of_sound);
     if let Some(old) = old {
         notices.note(format!("the H.264 level was false; raised from {old} to {new}"));
     }
@@ -142,7 +146,7 @@ pub(super) fn rewrap(
     if *streams.start.numer() != 0 {
         notices.note(format!("the first frame was at {:.3} s; moved to 0", as_f64(streams.start)));
     }
-    Ok(Rewrapped::Done(Box::new(Prepared { asset, output, sound: None })))
+    Ok(Rewrapped::Done(Box::new(Prepared { asset, output, wav: None })))
 }
 
 /// Else the obstacle. Those that only the bitstream shows are left to the format's own checks.

@@ -59,7 +59,7 @@ fn each_option_is_honoured_and_the_stream_kept_if_it_already_is() {
     let sound = folder.path().join("out.wav");
     let check = |line: &str, words: &str, holds: &dyn Fn(&Asset, u64) -> bool| {
         let options = Line::parse_from(["mfv"].into_iter().chain(line.split_whitespace())).options;
-        let (job, mut notices) = (Job { source, output, sound: Some(&sound) }, Notices::default());
+        let (job, mut notices) = (Job { source, output, wav: Some(&sound) }, Notices::default());
         let prepared =
             import_clip(&job, &Settings::resolve(&options).unwrap(), &Unwatched, &mut notices);
         let done = prepared.unwrap().publish().unwrap();
@@ -79,7 +79,10 @@ fn each_option_is_honoured_and_the_stream_kept_if_it_already_is() {
     check("--max-fps 15", "another frame rate", &|asset, _| frames(asset) == 10);
     check("--size 48x32", "another size", &|asset, _| width(asset) == 48);
     check("--crop 0,0,64,64", "a crop", &|asset, _| width(asset) == 64);
-    check("--max-bytes 5000", "fewer bytes", &|_, bytes| bytes <= 5000);
+    check("--max-bytes 5000 --sound none", "fewer bytes", &|_, bytes| bytes <= 5000);
+    check("--max-bytes 12000", "fewer bytes", &|asset, bytes| {
+        bytes <= 12_000 && asset.sound().is_some()
+    });
     check("--gop 5", "more key frames", &|asset, _| asset.samples().longest_gop() == 5);
     check("--target low-end", "low-end target", &|asset, _| {
         asset.stream().profile() == Profile::Main

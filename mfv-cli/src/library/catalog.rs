@@ -34,7 +34,7 @@ pub struct Catalog {
 
 /// What a source becomes.
 pub(super) struct Listing {
-    /// From `out_dir`: the asset, and then any sound.
+    /// From `out_dir`: the asset, and then any WAV file.
     pub(super) outputs: Vec<PathBuf>,
     /// Whether it is taken for a clip only because some file could not be read.
     pub(super) is_guess: bool,

@@ -24,8 +24,9 @@ const MATCHING: MatchOptions = MatchOptions {
     require_literal_leading_dot: true,
 };
 
-/// What lies beside artwork and is no clip: our outputs, notes, sidecars and unfinished copies.
-const LITTER: &str = "bak crdownload db ini json md meta mfv ninja part tmp toml txt wav xml xmp";
+/// What lies beside artwork and is no clip: our outputs, notes, sidecars, unfinished copies and sound.
+const LITTER: &str = "bak crdownload db ini json md meta mfv ninja part tmp toml txt xml xmp \
+                      aac aif aiff flac m4a mp3 ogg opus wav";
 
 pub(super) fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '['])

@@ -10,8 +10,9 @@
 //! | `verify` | proof that its readers will accept it |
 //! | `publish` | the asset in its place, whole or not at all |
 //!
-//! Above the stages, `score` measures an asset against its source. `search` uses that to choose
-//! a layout and a CRF, and `compare` to report to people.
+//! Beside the stages, `sound` makes the packets that `encode` joins to the video. Above them,
+//! `score` measures an asset against its source. `search` uses that to choose a layout and a CRF,
+//! and `compare` to report to people.
 
 pub mod analyze;
 pub mod compare;
@@ -21,6 +22,7 @@ pub mod pack;
 pub mod publish;
 pub mod score;
 pub mod search;
+pub mod sound;
 pub mod source;
 pub mod verify;
 
@@ -33,11 +35,12 @@ use anyhow::{Context, Result};
 
 use self::{
     analyze::{Analysis, check_canvas},
-    encode::{encode, record_of},
+    encode::{Contents, encode, record_of},
     normalize::{Clip, Look, Reading},
     pack::Packer,
-    publish::{Prepared, Staged, stage_sound},
-    search::{Choice, search},
+    publish::{Prepared, Staged, stage_wav},
+    search::{Choice, check_room_for_video, search},
+    sound::{Plan, Purpose, Track},
     source::{Scrutiny, Source},
     verify::{check_target, verify},
 };
@@ -51,7 +54,8 @@ use crate::{
 pub struct Job<'a> {
     pub source: &'a Path,
     pub output: &'a Path,
-    pub sound: Option<&'a Path>,
+    /// Where `--audio` saves the source's sound.
+    pub wav: Option<&'a Path>,
 }
 
 /// Runs every stage. The caller looks once more at what is in the way, and then calls
@@ -64,7 +68,7 @@ pub fn convert(
 ) -> Result<Prepared> {
     // Source.
     with_source(job.source, settings, notices, |source, notices| {
-        convert_source(source, job, settings, progress, notices)
+        convert_source(source, job, settings, Purpose::Convert, progress, notices)
     })
 }
 
@@ -73,6 +77,7 @@ pub fn convert_source(
     source: Source,
     job: &Job,
     settings: &Settings,
+    purpose: Purpose,
     progress: &dyn Progress,
     notices: &mut Notices,
 ) -> Result<Prepared> {
@@ -83,10 +88,15 @@ pub fn convert_source(
 
     // A place that cannot be written, or sound that cannot be read, fails before the long work.
     let output = Staged::new(job.output, clip.source.files())?;
-    let sound = job.sound.map(|path| stage_sound(&clip, path, progress)).transpose()?;
-    if sound.is_none() && clip.source.facts.has_sound() {
-        notices.note("the sound is left out; --audio saves it");
+    let wav = job.wav.map(|path| stage_wav(&clip, path, progress)).transpose()?;
+    let sound = Plan::new(&clip, settings, purpose, notices)?;
+    let sound = sound.map(|plan| plan.make(progress, notices)).transpose()?;
+    if sound.is_none() && wav.is_none() && settings.sound.is_none() && clip.source.facts.has_sound()
+    {
+        notices.note("the sound is left out; --sound keep stores it");
     }
+    let sound_bytes = sound.as_ref().map_or(0, Track::bytes);
+    check_room_for_video(settings, sound_bytes)?;
 
     // Analyze.
     let analysis = Analysis::of(&clip, settings, false, progress, notices)?;
@@ -97,20 +107,23 @@ pub fn convert_source(
         let record = record_of(rate, &choice.reasons, Reading::of(&clip.source, &settings.clip));
         let settings = Settings { rate, ..settings.clone() };
         progress.start("encoding", timeline.frame_count());
-        encode(|| analysis.reel.frames(), &packer, timeline, &markers, &settings, &record, progress)
+        let contents = Contents { timeline, markers: &markers, sound: sound.as_ref() };
+        encode(|| analysis.reel.frames(), &packer, &contents, &settings, &record, progress)
     };
-    let mut encoded = search(&analysis, settings, &pack_and_encode, progress, notices)?.file;
+    let mut encoded =
+        search(&analysis, settings, sound_bytes, &pack_and_encode, progress, notices)?.file;
 
     // Verify the very file that will be published.
     encoded
         .rewind()
         .and_then(|()| io::copy(&mut encoded, &mut output.file()))
         .map_err(|error| cannot_write(job.output.display(), error))?;
-    let asset = verify(output.file(), progress).context("the result failed its own check")?;
+    let asset = verify(output.file(), sound.as_ref(), progress)
+        .context("the result failed its own check")?;
     check_target(&asset, settings, notices)?;
 
     // Publish: only the renaming is left.
-    Ok(Prepared { asset, output, sound })
+    Ok(Prepared { asset, output, wav })
 }
 
 /// Opens a source and runs `work` on it; once more, from a full decode, if its container misled.

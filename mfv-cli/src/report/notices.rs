@@ -15,6 +15,11 @@ impl Notices {
         self.notes.push(text.into());
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.notes.extend(other.notes);
+        self.warnings.extend(other.warnings);
+    }
+
     pub fn warn(&mut self, text: impl Into<String>) {
         self.warnings.push(text.into());
     }

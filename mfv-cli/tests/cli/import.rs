@@ -125,7 +125,7 @@ fn vap_is_rewrapped_with_its_level_tags_and_start_repaired() {
     for words in ["raised from 1.0", "wrote the colour tags: bt601", "moved to 0"] {
         assert_says(&report, "notes", words);
     }
-    assert_says(&report, "warnings", "the sound is dropped");
+    assert_says(&report, "notes", "the sound is copied untouched");
     assert_says(&report, "warnings", "2 dynamic text or avatar slots");
     // A bare stream has only its SPS to carry the tags.
     studio.ffmpeg("-i out.mfv -c copy bare.h264");

@@ -165,13 +165,7 @@ fn every_real_packed_video_imports_validates_and_plays() {
     let all = ["packed/", "gifts/vapx"].map(|prefix| entries(&clips, prefix)).concat();
     for (path, entry) in all.iter().filter(|(path, _)| path.ends_with(".mp4")) {
         let name = entry["path"].as_str().unwrap();
-        let layout = [
-            ("alphaplayer/", "alpha-left"),
-            ("stacked/", "alpha-bottom"),
-            ("no_metadata", "alpha-right"),
-        ]
-        .into_iter()
-        .find_map(|(part, layout)| name.contains(part).then_some(layout));
+        let layout = layout_of(name);
         let mut line = vec!["import", path, "-o", "out.mfv", "--json"];
         line.extend(layout.iter().flat_map(|layout| ["--layout", layout]));
         let report = studio.mfv_with(line).ok().json();
@@ -196,6 +190,45 @@ fn every_real_packed_video_imports_validates_and_plays() {
             assert!(scores["psnr"].as_f64().unwrap() > 30.0, "{}", scores["psnr"]);
         }
     }
+}
+
+#[test]
+#[ignore = "it needs the real clips in MFV_CLIPS"]
+fn real_sound_is_imported_with_its_packets_unchanged() {
+    let clips = clips();
+    let studio = Studio::new();
+    let all = ["packed/", "gifts/"].map(|prefix| entries(&clips, prefix)).concat();
+    let mut with_sound = 0;
+    for (path, _) in all.iter().filter(|(path, _)| path.ends_with(".mp4")) {
+        let packets = studio.packets_in(path);
+        if packets.is_empty() {
+            continue;
+        }
+        with_sound += 1;
+        let mut line = vec!["import", path, "-o", "out.mfv"];
+        line.extend(layout_of(path).iter().flat_map(|layout| ["--layout", layout]));
+        studio.mfv_with(line).ok().says("the sound is copied untouched");
+        assert_eq!(studio.packets_in("out.mfv"), packets, "{path}");
+        studio.mfv("validate --deep out.mfv").ok();
+
+        // Bands of noise differ between decoders, so only FFmpeg's two readings are equal.
+        let source = studio.hear_with_ffmpeg(path);
+        let ours = studio.hear("out.mfv");
+        let length = ours.shape().2.min(source.shape().2);
+        let wanted = &source.channels[0][..length];
+        assert!(studio.hear_with_ffmpeg("out.mfv").channels[0].starts_with(wanted), "{path}");
+        let energy: f64 = wanted.iter().map(|it| it * it).sum();
+        let error: f64 = wanted.iter().zip(&ours.channels[0]).map(|(a, b)| (a - b).powi(2)).sum();
+        assert!(error <= energy / 100.0, "{path}: an error of {error} in {energy}");
+    }
+    assert!(with_sound >= 4, "only {with_sound} files have sound");
+}
+
+/// For a packed video that has no metadata.
+fn layout_of(name: &str) -> Option<&'static str> {
+    [("alphaplayer/", "alpha-left"), ("stacked/", "alpha-bottom"), ("no_metadata", "alpha-right")]
+        .into_iter()
+        .find_map(|(part, layout)| name.contains(part).then_some(layout))
 }
 
 /// An import is rewrapped only if the portable decoder and FFmpeg agree on every frame.

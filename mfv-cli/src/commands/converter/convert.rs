@@ -23,7 +23,7 @@ pub struct Arguments {
     /// The asset, or a folder for several [default: beside the source]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// Also save the sound, cut to the same range
+    /// Also save the source's sound as a file of its own, cut to the same range
     #[arg(long, value_name = "OUT.wav")]
     audio: Option<PathBuf>,
     /// Replace a file in the way even if mfv did not make it
@@ -54,10 +54,11 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let settings = Settings::resolve(&arguments.options).map_err(WrongUsage::because)?;
     let outputs = outputs_of(&arguments.sources, &arguments.output, &arguments.audio)?;
     let presets = preset_files(&arguments.options)?;
-    let guard = Guard::new(arguments.sources.iter().chain(&presets), arguments.force);
-    let sound = arguments.audio.as_deref();
+    let inputs = arguments.sources.iter().chain(&presets).chain(settings.sound_file());
+    let guard = Guard::new(inputs, arguments.force);
+    let wav = arguments.audio.as_deref();
     let jobs = arguments.sources.iter().zip(&outputs);
-    let jobs = Vec::from_iter(jobs.map(|(source, output)| Job { source, output, sound }));
+    let jobs = Vec::from_iter(jobs.map(|(source, output)| Job { source, output, wav }));
     let claims = Vec::from_iter(jobs.iter().map(|job| claim(&guard, job)));
     // A file in the way often means that the whole command line is a slip.
     let is_refused = claims.iter().any(Result::is_err);

@@ -13,7 +13,7 @@ use crate::{
     media::{Fraction, Matrix, Range},
     pipeline::{Job, publish::Guard},
     report::{Notices, Terminal, printable},
-    settings::convert::{Crf, Options, Settings, SourceAlpha},
+    settings::convert::{Crf, Options, Settings, SoundBitrate, SoundChoice, SourceAlpha},
 };
 
 /// Finer than `convert`'s, since the source has been through an encoder once already.
@@ -42,7 +42,13 @@ pub struct Arguments {
     /// The source's YCbCr range
     #[arg(long, value_name = "NAME", ignore_case = true)]
     source_range: Option<Range>,
-    /// Also save the sound
+    /// Store the source's sound (keep), another file's, or none [default: keep]
+    #[arg(long, value_name = "keep|FILE|none")]
+    sound: Option<SoundChoice>,
+    /// The most bits a second of sound. AAC-LC within it is copied [default: any; 64k a channel if re-encoded]
+    #[arg(long, value_name = "R")]
+    sound_bitrate: Option<SoundBitrate>,
+    /// Also save the source's sound as a file of its own
     #[arg(long, value_name = "OUT.wav")]
     audio: Option<PathBuf>,
     /// Replace a file in the way even if mfv did not make it
@@ -68,7 +74,12 @@ struct Report<'a> {
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
-    let mut options = Options { crf: arguments.crf.or(Some(DEFAULT_CRF)), ..Options::default() };
+    let wishes = Options {
+        sound: arguments.sound.clone(),
+        sound_bitrate: arguments.sound_bitrate,
+        ..Options::default()
+    };
+    let mut options = Options { crf: arguments.crf.or(Some(DEFAULT_CRF)), ..wishes.clone() };
     options.clip.source.source_alpha = arguments.source_alpha;
     options.clip.source.source_matrix = arguments.source_matrix;
     options.clip.source.source_range = arguments.source_range;
@@ -76,13 +87,14 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let source = &arguments.source;
     let output = &outputs_of(std::slice::from_ref(source), &arguments.output, &arguments.audio)?[0];
     let request = Request {
-        job: Job { source, output, sound: arguments.audio.as_deref() },
+        job: Job { source, output, wav: arguments.audio.as_deref() },
         halves: arguments.layout,
         mask: arguments.mask.as_deref(),
         // `--crf` says how to re-encode, and is no reason to.
-        wishes: &Settings::resolve(&Options::default())?,
+        wishes: &Settings::resolve(&wishes)?,
     };
-    let guard = Guard::new([source].into_iter().chain(&arguments.mask), arguments.force);
+    let inputs = [source].into_iter().chain(&arguments.mask).chain(settings.sound_file());
+    let guard = Guard::new(inputs, arguments.force);
     claim(&guard, &request.job)?;
     terminal.catch_interrupts();
     let mut notices = Notices::default();

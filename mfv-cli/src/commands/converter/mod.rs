@@ -25,7 +25,7 @@ pub(super) enum Command {
     Probe(probe::Arguments),
     /// Score an asset against its source
     Compare(compare::Arguments),
-    /// Write an asset's frames as PNG images, as the runtime decodes them
+    /// Write an asset's frames as PNG images, and its sound as WAV, as the runtime decodes them
     Export(export::Arguments),
     /// Turn another tool's packed video (VAP, YYEVA, AlphaPlayer, AVPro) into an asset
     Import(import::Arguments),

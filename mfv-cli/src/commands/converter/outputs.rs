@@ -16,7 +16,7 @@ use crate::{
 /// Asked before the work, and again after it, since a file may have appeared meanwhile.
 pub(super) fn claim(guard: &Guard, job: &Job) -> Result<()> {
     guard.check(job.output, Kind::Asset)?;
-    job.sound.map_or(Ok(()), |sound| guard.check(sound, Kind::Sound))
+    job.wav.map_or(Ok(()), |wav| guard.check(wav, Kind::Sound))
 }
 
 pub(super) fn outputs_of(

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use image::metadata::Orientation;
-use mfv_format::Layout;
+use mfv_format::{Layout, SoundFormat};
 use serde_json::{Value, json};
 
 use super::summary::describe_layout;
@@ -19,6 +19,7 @@ use crate::{
         checked_clip,
         normalize::Clip,
         search::{choose, first_crf},
+        sound::{Plan, Purpose},
         source::{AlphaClaim, Facts, Source, Timing},
         verify::missed_targets,
         with_source,
@@ -42,10 +43,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let settings = Settings::resolve(&arguments.options).map_err(WrongUsage::because)?;
     let (path, mut notices) = (&arguments.source, Notices::default());
-    let (clip, layout) = with_source(path, &settings, &mut notices, |source, notices| {
+    let (clip, layout, sound) = with_source(path, &settings, &mut notices, |source, notices| {
         check_is_not_packed(path)?;
         let progress = terminal.progress(path);
         let clip = checked_clip(source, &settings, &progress, notices)?;
+        let sound = Plan::new(&clip, &settings, Purpose::Convert, notices)?;
         let analysis = Analysis::of(&clip, &settings, true, &progress, notices)?;
         let choice = choose(&analysis, &settings, first_crf(&settings), &progress)?;
         choice.report(&settings, notices);
@@ -57,12 +59,19 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
             });
             notices.warnings.extend(warning);
         }
-        Ok((clip, layout))
+        Ok((clip, layout, sound.map(|plan| plan.format())))
     })
     .with_context(|| path.display().to_string())?;
     match arguments.json {
-        true => terminal.print_json(&to_json(path, &clip, &layout, &notices))?,
-        false => terminal.print(describe(path, &clip, &layout, &notices))?,
+        true => {
+            let mut report = to_json(path, &clip, &layout, &notices);
+            if let Some(sound) = sound {
+                report["plan"]["sound"] =
+                    json!({"sample_rate": sound.sample_rate(), "channels": sound.channels()});
+            }
+            terminal.print_json(&report)?
+        }
+        false => terminal.print(describe(path, &clip, &layout, sound, &notices))?,
     }
     Ok(Outcome::Done)
 }
@@ -141,7 +150,13 @@ fn to_json(path: &Path, clip: &Clip, layout: &Layout, notices: &Notices) -> Valu
     })
 }
 
-fn describe(path: &Path, clip: &Clip, layout: &Layout, notices: &Notices) -> String {
+fn describe(
+    path: &Path,
+    clip: &Clip,
+    layout: &Layout,
+    sound: Option<SoundFormat>,
+    notices: &Notices,
+) -> String {
     let facts = &clip.source.facts;
     let stream = facts.streams.as_ref().map_or(String::new(), |streams| {
         format!(
@@ -181,6 +196,7 @@ fn describe(path: &Path, clip: &Clip, layout: &Layout, notices: &Notices) -> Str
         ("would make", describe_layout(layout)),
         ("", describe_timeline(clip.timeline())),
     ];
+    rows.extend(sound.map(|sound| ("", format!("{sound} sound"))));
     rows.extend(notices.notes.iter().map(|note| ("note", note.clone())));
     rows.extend(notices.warnings.iter().map(|warning| ("warning", warning.clone())));
     table(path.display(), &rows)

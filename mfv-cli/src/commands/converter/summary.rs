@@ -12,8 +12,9 @@ use crate::{
 
 pub(super) fn summary(output: &Path, Converted { asset, bytes }: &Converted) -> String {
     let (metadata, timeline) = (asset.metadata(), asset.metadata().timeline());
+    let sound = metadata.sound().map_or(String::new(), |it| format!(", {} sound", it.format()));
     format!(
-        "{}: {}, {} at {}, {}, level {}, {} of GPU memory",
+        "{}: {}, {} at {}, {}{sound}, level {}, {} of GPU memory",
         output.display(),
         in_units(*bytes),
         counted(timeline.frame_count(), "frame"),

@@ -1,4 +1,4 @@
-//! Where sound assets go past a policy.
+//! Where valid assets go past a policy.
 
 use std::{collections::HashSet, path::PathBuf};
 

@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Assets, or folders to search for .mfv files [default: the manifest's out_dir]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Also decode every frame
+    /// Also decode every frame, and the sound
     #[arg(long)]
     deep: bool,
     /// How to report
@@ -48,7 +48,7 @@ pub struct Arguments {
     policy: Policy,
 }
 
-/// Decodes every frame, for `--deep`.
+/// Decodes every frame and the sound, for `--deep`.
 pub type Decode = fn(&File, &Asset, &dyn Progress) -> Result<()>;
 
 /// `decode` is `None` in a build with no decoder.

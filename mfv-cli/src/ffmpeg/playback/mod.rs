@@ -2,9 +2,7 @@
 
 mod hardware;
 mod installed;
-mod resample;
 mod seek;
 
 pub use hardware::Accelerator;
 pub use installed::{has_x264, libraries};
-pub use resample::Resampler;

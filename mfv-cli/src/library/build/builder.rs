@@ -170,6 +170,16 @@ impl<'a> Builder<'a> {
             all.update(hash.as_bytes()).update(kind.as_encoded_bytes()).update(b"/");
             bytes += size;
         }
+        if let Some(sound) = task.sound_file() {
+            let (hash, _) = (self.hashes.of(sound)).with_context(|| {
+                format!(
+                    "cannot read the sound {}. Give keep, none or a file's name",
+                    sound.display()
+                )
+            })?;
+            all.update(b"sound/").update(hash.as_bytes());
+            files.push(sound.clone());
+        }
         let inputs = Inputs {
             version: env!("CARGO_PKG_VERSION").into(),
             source: all.finalize().to_string(),
@@ -192,8 +202,8 @@ impl<'a> Builder<'a> {
         let outputs = match fetched {
             Some(outputs) => outputs,
             None => {
-                let sound = targets.get(1).map(PathBuf::as_path);
-                let job = Job { source: &task.source, output: &targets[0], sound };
+                let wav = targets.get(1).map(PathBuf::as_path);
+                let job = Job { source: &task.source, output: &targets[0], wav };
                 let make = if packed_by(&task.source).is_some() { import_clip } else { convert };
                 let prepared = make(&job, &task.hashed.settings, progress, notices)?;
                 // Else the receipt, and the cache for everyone, would vouch for the wrong bytes.
@@ -201,7 +211,7 @@ impl<'a> Builder<'a> {
                     self.read(task).is_ok_and(|after| after.inputs == source.inputs),
                     "it changed while it was being converted. Build again when it is whole"
                 );
-                [prepared.output].into_iter().chain(prepared.sound).collect()
+                [prepared.output].into_iter().chain(prepared.wav).collect()
             }
         };
         self.claims.check(task)?;

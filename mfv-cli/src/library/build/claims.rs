@@ -34,7 +34,7 @@ impl<'a> Claims<'a> {
     pub(super) fn check(&self, task: &Task) -> Result<()> {
         let guard = match &self.forcing {
             Some(guard) => guard.get_or_init(|| Guard::new(self.plan.inputs(), true)),
-            None => &Guard::new([&task.source], false),
+            None => &Guard::new([&task.source].into_iter().chain(task.sound_file()), false),
         };
         for (output, kind) in task.outputs.iter().zip([Kind::Asset, Kind::Sound]) {
             let path = self.plan.path_of(output);

@@ -10,7 +10,7 @@ use crate::{
     media::Fraction,
     report::name_of,
     settings::{
-        convert::{CanvasSize, ClipOptions, Crop, Fps, Rate, Settings, SourceOptions},
+        convert::{CanvasSize, ClipOptions, Crop, Fps, Rate, Settings, SoundChoice, SourceOptions},
         numbers::Moment,
     },
 };
@@ -51,6 +51,8 @@ fn text_of(settings: &Settings) -> String {
         markers,
         target,
         fits,
+        sound,
+        sound_bitrate,
     } = settings;
     let mut lines = Lines::default();
     put_clip(&mut lines, clip);
@@ -77,6 +79,14 @@ fn text_of(settings: &Settings) -> String {
     }
     lines.put_any("target", target.map(name_of));
     lines.put("fits", fits);
+    // A file counts by its bytes, along with the source's.
+    let sound = sound.as_ref().map(|sound| match sound {
+        SoundChoice::None => "none",
+        SoundChoice::Keep => "keep",
+        SoundChoice::File(_) => "file",
+    });
+    lines.put_any("sound", sound);
+    lines.put_any("sound_bitrate", *sound_bitrate);
     lines.0
 }
 
@@ -151,5 +161,9 @@ mod tests {
             "{}",
             text_of(&settings)
         );
+        let preset = format!("{preset}\nsound = 'a.wav'\nsound_bitrate = '96k'");
+        let options = Options::read(Reader::new(&Table::parse(&preset).unwrap())).unwrap();
+        let text = text_of(&Settings::resolve(&options).unwrap());
+        assert_eq!(text.replace('\n', " "), format!("{expected}sound=file sound_bitrate=96000 "));
     }
 }

@@ -73,7 +73,8 @@ fn text_of(plan: &Plan, cache: Option<&Cache>, file: &Path) -> Result<String> {
     for task in &plan.tasks {
         let source = if is_pattern(&task.source) { folder_of(&task.source) } else { &task.source };
         let frames = files_of(&task.source).unwrap_or_default();
-        let inputs = nodes(frames.iter().map(PathBuf::as_path).chain([source]))?;
+        let inputs =
+            nodes(frames.iter().chain(task.sound_file()).map(PathBuf::as_path).chain([source]))?;
         // A folder's time changes when a frame comes or goes. What is missing may become a folder.
         if !source.is_file() {
             listed.extend(nodes([source])?);

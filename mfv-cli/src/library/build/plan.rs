@@ -17,7 +17,7 @@ use crate::{
         manifest::{Manifest, Top},
         paths::{downward, way_between},
     },
-    pipeline::publish::caseless,
+    pipeline::publish::{caseless, resolve as resolve_path},
     settings::{
         Reader, Table,
         convert::{Options, Settings, preset_files, preset_from},
@@ -41,12 +41,18 @@ pub struct Plan {
 
 pub struct Task {
     pub source: PathBuf,
-    /// From `out_dir`: the asset, and then any sound.
+    /// From `out_dir`: the asset, and then any WAV file.
     pub outputs: Vec<PathBuf>,
     pub(super) hashed: Arc<HashedSettings>,
     /// Its place among the manifest's headings.
     pub(super) heading: usize,
     line: usize,
+}
+
+impl Task {
+    pub(super) fn sound_file(&self) -> Option<&PathBuf> {
+        self.hashed.settings.sound_file()
+    }
 }
 
 pub(super) struct HashedSettings {
@@ -102,6 +108,7 @@ impl Plan {
         let owner = way_between(&manifest.out_dir, &manifest.path)?;
         let mut plan = Self { manifest, tasks, catalog, owner, presets, text_hash: None };
         plan.check_outputs_differ()?;
+        plan.check_no_sound_is_an_output()?;
         plan.tasks.sort_by(|a, b| a.outputs[0].cmp(&b.outputs[0]));
         Ok(plan)
     }
@@ -132,6 +139,29 @@ impl Plan {
         Ok(())
     }
 
+    /// A saved sound is a file that `mfv` made, so nothing else would keep a build from replacing it.
+    fn check_no_sound_is_an_output(&self) -> Result<()> {
+        let mut sounds = HashMap::new();
+        for sound in BTreeSet::from_iter(self.tasks.iter().filter_map(Task::sound_file)) {
+            sounds.extend(resolve_path(sound).map(|place| (caseless(&place), sound)));
+        }
+        for task in self.tasks.iter().filter(|_| !sounds.is_empty()) {
+            for place in task.outputs.iter().flat_map(|output| resolve_path(&self.path_of(output)))
+            {
+                if let Some(sound) = sounds.get(&caseless(&place)) {
+                    bail!(
+                        "the sound {} is also an output of {} (line {}). Move it out of out_dir, or \
+                         name that source as the `sound`",
+                        sound.display(),
+                        task.source.display(),
+                        task.line,
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub fn asset_of(&self, task: &Task) -> PathBuf {
         self.path_of(&task.outputs[0])
     }
@@ -140,10 +170,11 @@ impl Plan {
         self.manifest.out_dir.join(output)
     }
 
-    /// All that a build reads: sources, presets and the manifest.
+    /// All that a build reads: sources, sounds, presets and the manifest.
     pub(super) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         let sources = self.tasks.iter().map(|task| &task.source);
-        sources.chain(&self.presets).chain([&self.manifest.path])
+        let sounds = self.tasks.iter().filter_map(Task::sound_file);
+        sources.chain(sounds).chain(&self.presets).chain([&self.manifest.path])
     }
 
     /// The tasks and faults of one shard. If there are `names`, only those that have one: an
@@ -187,10 +218,11 @@ pub(super) fn hash_of_text(text: &str) -> blake3::Hash {
     hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(text.as_bytes()).finalize()
 }
 
-/// The rest of a table, with its preset's path starting from `folder`.
+/// The rest of a table, with its paths starting from `folder`.
 fn options_of(reader: Reader, folder: &Path) -> Result<Options> {
     let mut options = Options::read(reader)?;
     options.preset = options.preset.map(|name| preset_from(folder, &name));
+    options.sound = options.sound.map(|sound| sound.said_in(folder));
     Ok(options)
 }
 

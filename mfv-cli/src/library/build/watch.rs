@@ -52,7 +52,7 @@ impl Watcher {
     }
 }
 
-/// It changes with the settings, with any file of the source, and with the outputs.
+/// It changes with the settings, with any file of the source, with the sound, and with the outputs.
 fn stamp(plan: &Plan, task: &Task) -> Hash {
     let mut hasher = Hasher::new();
     hasher.update(task.hashed.digest.as_bytes());
@@ -61,7 +61,8 @@ fn stamp(plan: &Plan, task: &Task) -> Hash {
         hasher.update(error.to_string().as_bytes());
         vec![task.source.clone()]
     });
-    for path in sources.into_iter().chain(task.outputs.iter().map(|output| plan.path_of(output))) {
+    let outputs = task.outputs.iter().map(|output| plan.path_of(output));
+    for path in sources.into_iter().chain(task.sound_file().cloned()).chain(outputs) {
         hasher.update(path.as_os_str().as_encoded_bytes());
         if let Ok(metadata) = path.metadata() {
             hasher.update(stamp_of(&metadata).as_bytes());

@@ -18,6 +18,7 @@ use crate::{
     pipeline::{
         normalize::Frames,
         pack::{COLOR, Packer},
+        sound::{Track, write_asset},
     },
     report::Progress,
     settings::convert::Settings,
@@ -33,23 +34,29 @@ pub struct Encoded {
     pub bytes: u64,
 }
 
+/// What an asset has besides its pictures.
+pub struct Contents<'a> {
+    pub timeline: Timeline,
+    pub markers: &'a [Marker],
+    pub sound: Option<&'a Track>,
+}
+
 /// `frames` is called on the thread that will decode them.
 pub fn encode<'a>(
     frames: impl FnOnce() -> Result<Frames<'a>> + Send,
     packer: &Packer,
-    timeline: Timeline,
-    markers: &[Marker],
+    &Contents { timeline, markers, sound }: &Contents,
     settings: &Settings,
     record: &impl Serialize,
     progress: &dyn Progress,
 ) -> Result<Encoded> {
     let mp4 = tempfile::tempfile().map_err(cannot_write_temporary)?;
-    let mut file = tempfile::tempfile().map_err(cannot_write_temporary)?;
+    let file = tempfile::tempfile().map_err(cannot_write_temporary)?;
     let time_base = stream_to_mp4(frames, packer, timeline, markers, settings, &mp4, progress)?;
     let metadata = Metadata::new(packer.layout, timeline, time_base, COLOR)?
         .with_markers(markers.to_vec())?
         .with_extension(RECORD_KEY, record)?;
-    mfv_format::inject(&mp4, &metadata, &mut file).map_err(|error| match error.io_error() {
+    write_asset(&mp4, metadata, sound, &file).map_err(|error| match error.io_error() {
         Some(cause) => cannot_write_temporary(cause.kind().into()),
         None => error.into(),
     })?;

@@ -27,6 +27,8 @@ pub struct Schedule {
     pub timeline: Timeline,
     /// Where the asset starts, in seconds from the source's first frame.
     pub start: Fraction,
+    /// Where `--end` stops it, likewise. `None` if it runs to the end of the source.
+    pub end: Option<Fraction>,
     /// The frames that the asset would have if `--max-fps` did not divide its rate.
     undivided_frames: i128,
     /// What `--max-fps` divides the rate by.
@@ -146,7 +148,8 @@ impl Schedule {
             notices.note(format!("{from} becomes {rate} frames a second: {dropped} frames dropped, {repeated} repeated"));
         }
         let timeline = Timeline::new(frame_rate, count as u32)?;
-        Ok(Self { timeline, start, undivided_frames, divisor, first: frames.start, repeats })
+        let end = options.end.map(|_| end);
+        Ok(Self { timeline, start, end, undivided_frames, divisor, first: frames.start, repeats })
     }
 
     /// Each marker on the frame of the asset that is nearest to it, the earlier of two.

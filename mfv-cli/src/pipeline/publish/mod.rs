@@ -17,4 +17,4 @@ pub use place::{caseless, first_clash, is_same_file, resolve};
 pub use prepared::{Converted, Prepared};
 pub use scratch::{ScratchFolder, sweep};
 pub use staged::Staged;
-pub use wav::stage_sound;
+pub use wav::{fits_wav, stage_wav, write_wav};

@@ -61,15 +61,26 @@ struct Attempt {
 /// Packs and encodes the whole clip.
 type Encode<'a> = dyn Fn(&Choice, Rate) -> Result<Encoded> + 'a;
 
-/// Chooses what to store and encodes the whole clip, as often as the rate setting needs.
+pub fn check_room_for_video(settings: &Settings, sound_bytes: u64) -> Result<()> {
+    match settings.rate {
+        Rate::MaxBytes(most) if sound_bytes >= most => bail!(
+            "--max-bytes {most} cannot be reached; the sound alone takes {sound_bytes} bytes. Allow more, or lower --sound-bitrate"
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// Chooses what to store and encodes the whole clip, as often as the rate setting needs. Each asset
+/// has `sound_bytes` that no CRF changes.
 pub fn search(
     analysis: &Analysis,
     settings: &Settings,
+    sound_bytes: u64,
     encode: &Encode,
     progress: &dyn Progress,
     notices: &mut Notices,
 ) -> Result<Encoded> {
-    let mut search = Search { analysis, settings, encode, progress, encodes: 0 };
+    let mut search = Search { analysis, settings, sound_bytes, encode, progress, encodes: 0 };
     let mut choice = choose(analysis, settings, first_crf(settings), progress)?;
     let encoded = match settings.rate {
         Rate::Quality(score) => search.reach(Goal::Score(score), &mut choice, notices)?,
@@ -83,6 +94,7 @@ pub fn search(
 struct Search<'a> {
     analysis: &'a Analysis<'a>,
     settings: &'a Settings,
+    sound_bytes: u64,
     encode: &'a Encode<'a>,
     progress: &'a dyn Progress,
     encodes: usize,
@@ -93,7 +105,9 @@ impl Search<'_> {
         self.encodes += 1;
         let encoded = (self.encode)(choice, Rate::Crf(crf))?;
         let surplus = match goal {
-            Goal::Bytes(most) => (most as f64 / encoded.bytes as f64).ln(),
+            Goal::Bytes(most) => {
+                ((most - self.sound_bytes) as f64 / (encoded.bytes - self.sound_bytes) as f64).ln()
+            }
             Goal::Score(least) => {
                 let (reel, layout) = (&self.analysis.reel, choice.layout);
                 let mut tally = Tally::default();
@@ -156,10 +170,17 @@ impl Search<'_> {
                     "--quality {least} cannot be reached; the most is {:.2} dB. Ask for that or less",
                     ((least + last_surplus) * 100.0).floor() / 100.0
                 ),
-                Goal::Bytes(most) => bail!(
-                    "--max-bytes {most} cannot be reached; the least is {:.0} bytes. Allow that, or lower --size or --fps",
-                    most as f64 / last_surplus.exp()
-                ),
+                Goal::Bytes(most) => {
+                    let video = (most - self.sound_bytes) as f64 / last_surplus.exp();
+                    let least = video + self.sound_bytes as f64;
+                    let options = match self.sound_bytes {
+                        0 => "--size or --fps",
+                        _ => "--size, --fps or --sound-bitrate",
+                    };
+                    bail!(
+                        "--max-bytes {most} cannot be reached; the least is {least:.0} bytes. Allow that, or lower {options}"
+                    )
+                }
             }
         };
         let result = match goal {

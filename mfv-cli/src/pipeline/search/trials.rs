@@ -7,7 +7,7 @@ use mfv_format::{Layout, Timeline};
 use crate::{
     pipeline::{
         analyze::{Analysis, Recipe},
-        encode::{encode, key_frame_interval},
+        encode::{Contents, encode, key_frame_interval},
         pack::Packer,
         score::{Tally, for_each_pair, linear_error, rim_error},
     },
@@ -54,7 +54,8 @@ pub(super) fn try_recipe(
     };
     progress.start("trying", 2 * timeline.frame_count());
     let packer = Packer::new(layout, settings.packing);
-    let encoded = encode(|| sample.frames(reel), &packer, timeline, &[], &trial, &(), progress)?;
+    let contents = Contents { timeline, markers: &[], sound: None };
+    let encoded = encode(|| sample.frames(reel), &packer, &contents, &trial, &(), progress)?;
     let (mut gamma, mut linear, mut rim) = (Tally::default(), 0.0, 0.0);
     for_each_pair(
         (&encoded.file, &encoded.asset),

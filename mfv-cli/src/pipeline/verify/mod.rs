@@ -2,33 +2,42 @@
 
 mod portable;
 mod second_opinion;
+mod sound;
 mod target;
 
-use std::{fs::File, io::Seek, sync::mpsc, thread};
+use std::{fs::File, sync::mpsc, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use mfv_format::{Asset, FrameIndex};
 
+pub use sound::SoundFault;
 pub use target::{check_target, missed_targets};
 
 use self::portable::PortableRun;
 use crate::{
     ffmpeg::{Decoder, Demuxer, RawFrame},
     media::VideoFrame,
-    report::Progress,
+    pipeline::sound::Track,
+    report::{Interrupted, Progress},
 };
 
 /// Each holds a decoder's reference frames, so their number is capped.
 const MAX_PORTABLE_THREADS: usize = 4;
 
 /// Checks a file with our reader and an independent one, and with the runtime's own decoder and
-/// FFmpeg's.
-pub fn verify(file: &File, progress: &dyn Progress) -> Result<Asset> {
+/// FFmpeg's. `track` is the sound that went into it.
+pub fn verify(file: &File, track: Option<&Track>, progress: &dyn Progress) -> Result<Asset> {
     let asset = Asset::open(file)?;
     asset.check_samples(file)?;
     second_opinion::check(file, &asset).context("another MP4 reader disagrees")?;
+    let is_copy = track.is_some_and(|track| track.is_copy);
+    sound::decode(file, &asset, progress).and_then(|it| it.check(is_copy)).map_err(of_sound)?;
     compare_decoders(file, &asset, progress)?;
     Ok(asset)
+}
+
+fn of_sound(error: anyhow::Error) -> anyhow::Error {
+    if error.is::<Interrupted>() { error } else { error.context(SoundFault) }
 }
 
 /// They run side by side. The portable one is the slower, so progress follows it.
@@ -86,7 +95,7 @@ pub fn decode_all(file: &File, asset: &Asset, progress: &dyn Progress) -> Result
         frame?;
         progress.advance(1)?;
     }
-    Ok(())
+    sound::decode(file, asset, progress).map(drop).map_err(of_sound)
 }
 
 /// The packed pictures in display order, each checked for its size and time.
@@ -94,11 +103,10 @@ pub fn decoded_frames<'a>(
     file: &File,
     asset: &'a Asset,
 ) -> Result<impl Iterator<Item = Result<RawFrame>> + use<'a>> {
-    let mut file = file.try_clone()?;
-    file.rewind()?;
-    let mut demuxer = Demuxer::from_file(file, "mp4")?;
-    demuxer.select(&[0]);
-    let mut decoder = Decoder::open(&demuxer, 0, None, true)?;
+    let mut demuxer = Demuxer::from_file(file.try_clone()?, "mp4")?;
+    let stream = demuxer.video_tracks().first().context("FFmpeg finds no video")?.index;
+    demuxer.select(&[stream]);
+    let mut decoder = Decoder::open(&demuxer, stream, None, true)?;
     let metadata = asset.metadata();
     let (timeline, size) = (metadata.timeline(), metadata.layout().encoded_size());
     let clock = u64::from(metadata.time_base().denominator());

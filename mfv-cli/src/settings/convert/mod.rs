@@ -3,13 +3,17 @@
 mod limits;
 mod options;
 mod preset;
+mod sound;
 mod values;
+
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use mfv_format::Profile;
 
 pub use options::{ClipOptions, Effort, Options, Packing, SourceAlpha, SourceOptions, Store};
 pub use preset::{preset_files, preset_from};
+pub use sound::{SoundBitrate, SoundChoice};
 pub use values::{CanvasSize, Crf, Crop, Fps, MarkerAt};
 
 use self::values::{BFrames, Scale, ScaleOrAuto};
@@ -55,6 +59,10 @@ pub struct Settings {
     pub markers: Vec<MarkerAt>,
     pub target: Option<Target>,
     pub fits: bool,
+    /// With `None`, an import keeps its sound and a conversion does not.
+    pub sound: Option<SoundChoice>,
+    /// `None` leaves it to the number of channels.
+    pub sound_bitrate: Option<u64>,
 }
 
 impl Settings {
@@ -103,7 +111,17 @@ impl Settings {
             markers: all.marker,
             target: all.target,
             fits: all.fit == Some(true),
+            sound: all.sound,
+            sound_bitrate: all.sound_bitrate.map(|SoundBitrate(bits)| bits),
         })
+    }
+
+    /// The file that the sound comes from, unless that is the source.
+    pub fn sound_file(&self) -> Option<&PathBuf> {
+        match &self.sound {
+            Some(SoundChoice::File(path)) => Some(path),
+            _ => None,
+        }
     }
 
     pub fn limits(&self) -> DecoderLimits {

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::{
     Rate,
+    sound::{SoundBitrate, SoundChoice},
     values::{
         BFrames, Bitrate, CanvasSize, Crf, Crop, Fps, MarkerAt, Quality, Scale, ScaleOrAuto,
         Threads, markers,
@@ -136,6 +137,13 @@ pub struct Options {
     #[arg(long, value_name = "N", help_heading = "Encoding")]
     pub threads: Option<Threads>,
 
+    /// Store the source's sound (keep), another file's, or none [default: none]
+    #[arg(long, value_name = "keep|FILE|none", help_heading = "Sound")]
+    pub sound: Option<SoundChoice>,
+    /// Bits a second of sound, from 16k to 512k [default: 128k for stereo, 64k for mono]
+    #[arg(long, value_name = "R", help_heading = "Sound")]
+    pub sound_bitrate: Option<SoundBitrate>,
+
     #[command(flatten)]
     #[serde(rename = "..")]
     pub clip: ClipOptions,
@@ -238,7 +246,7 @@ impl Options {
         }
         fill_from!(self.clip, base.clip, [fps, max_fps, start, end, crop, size]);
         fill_from!(self, base, [store, alpha_scale, rgb_scale, no_trim, packing, target, fit]);
-        fill_from!(self, base, [gop, profile, b_frames, effort, threads]);
+        fill_from!(self, base, [gop, profile, b_frames, effort, threads, sound, sound_bitrate]);
         fill_from!(self.clip.source, base.clip.source, [stream, source_alpha, source_matrix]);
         fill_from!(
             self.clip.source,

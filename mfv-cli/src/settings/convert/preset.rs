@@ -51,9 +51,10 @@ fn chain(options: &Options) -> Result<Vec<(Option<PathBuf>, Options)>> {
     for _ in 0..MAX_CHAIN {
         let Some(name) = next else { return Ok(presets) };
         let text = built_in(&name);
-        let preset = text.map_or_else(|| read(&name), parse)?;
+        let mut preset = text.map_or_else(|| read(&name), parse)?;
         let folder = name.parent().unwrap_or(&name);
         next = preset.preset.as_ref().map(|base| preset_from(folder, base));
+        preset.sound = preset.sound.map(|sound| sound.said_in(folder));
         presets.push((text.is_none().then_some(name), preset));
     }
     bail!("the presets name each other in a loop. Remove a `preset` key")

@@ -219,11 +219,13 @@ fn parse_quality(text: &str) -> Parsed<Quality> {
         .ok_or("expected decibels from 10 to 100; 30 is fair, 35 good and 40 very good".into())
 }
 
-fn parse_bitrate(text: &str) -> Parsed<Bitrate> {
-    let text = tidy(text);
+pub(super) fn without_bit_rate_unit(text: &str) -> &str {
     let units = ["bps", "bit/s", "b/s", "bit"];
-    let number = units.iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(&text);
-    match quantity(number, "2M or 800k")? {
+    units.iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(text)
+}
+
+fn parse_bitrate(text: &str) -> Parsed<Bitrate> {
+    match quantity(without_bit_rate_unit(&tidy(text)), "2M or 800k")? {
         rate @ ..10_000 => {
             Err(format!("that is only {rate} bits a second; for kilobits write {rate}k"))
         }

@@ -1,20 +1,23 @@
+mod audio;
 mod folder;
 mod light;
 
 use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use mfv_format::{AlphaMode, Asset, FrameIndex, Size};
+use mfv_format::{AlphaMode, Asset, FrameIndex, Size, Sound};
 use mfv_runtime::{Blending, Budget, Input, PlayerOptions, Runtime};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use serde_json::json;
 
 use self::{
+    audio::Audio,
     folder::{Folder, image_path},
     light::has_additive_light,
 };
 use crate::{
     commands::{Outcome, asset_report::open_file, finding::Finding},
+    pipeline::publish::Staged,
     report::{Notices, Progress, Terminal, counted, printable},
 };
 
@@ -30,7 +33,10 @@ pub struct Arguments {
     /// Frames and ranges such as 7,3,10-20, sought in the order given [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Span::parse)]
     frames: Vec<Span>,
-    /// Replace images in the way even if mfv did not make them
+    /// Also write the whole sound, as the runtime plays it
+    #[arg(long, value_name = "OUT.wav")]
+    audio: Option<PathBuf>,
+    /// Replace files in the way even if mfv did not make them
     #[arg(long)]
     force: bool,
     /// Report as JSON
@@ -67,21 +73,38 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let mut notices = Notices::default();
     let exported = export(arguments, &terminal.progress(file), &mut notices);
     terminal.notices(file, &notices);
-    let Exported { frames, size, decoder } =
+    let Exported { frames, size, decoder, sound } =
         exported.with_context(|| file.display().to_string())?;
+    let audio = arguments.audio.as_ref().zip(sound);
     if arguments.json {
         let entry = |&frame: &u32| json!({ "frame": frame, "file": image_path(output, frame).display().to_string() });
-        terminal.print_json(&json!({
+        let mut report = json!({
             "file": file.display().to_string(),
             "size": <[u32; 2]>::from(size),
             "decoder": decoder,
             "frames": Vec::from_iter(frames.iter().map(entry)),
             "notes": notices.notes,
             "warnings": notices.warnings,
-        }))?;
+        });
+        if let Some((path, sound)) = audio {
+            report["audio"] = json!({
+                "file": path.display().to_string(),
+                "sample_rate": sound.sample_rate(),
+                "channels": sound.channels(),
+                "samples": sound.samples(),
+            });
+        }
+        terminal.print_json(&report)?;
     } else if !terminal.is_quiet {
         let count = counted(frames.len(), "frame");
         terminal.print(printable(format_args!("{}: {count} at {size}", output.display())))?;
+        if let Some((path, sound)) = audio {
+            let (samples, format) = (sound.samples(), sound.format());
+            terminal.print(printable(format_args!(
+                "{}: {samples} samples of {format}",
+                path.display()
+            )))?;
+        }
     }
     Ok(Outcome::Done)
 }
@@ -90,6 +113,7 @@ struct Exported {
     frames: Vec<u32>,
     size: Size,
     decoder: Option<&'static str>,
+    sound: Option<Sound>,
 }
 
 fn export(
@@ -106,7 +130,14 @@ fn export(
     let frames = frames_to_export(&arguments.frames, asset.metadata().timeline().last_frame().0)?;
     let layout = asset.metadata().layout();
     let size = layout.display_size();
+    let mut audio = None;
+    if let Some(path) = &arguments.audio {
+        let claimed = Audio::claim(path, &arguments.file, &asset, arguments.force)?;
+        claimed.check_is_no_frame(&arguments.output, &frames)?;
+        audio = Some(claimed);
+    }
     let folder = Folder::claim(&arguments.output, &arguments.file, &frames, arguments.force)?;
+    let wav = audio.as_ref().map(|audio| audio.stage(&file, &asset, progress)).transpose()?;
 
     let runtime = Runtime::new(Budget::UNLIMITED)?;
     let start = |blending| {
@@ -142,7 +173,9 @@ fn export(
         folder.stage(frame, as_png(size, &pixels)?)?;
         anyhow::Ok(progress.advance(1)?)
     })?;
+    audio.as_ref().map_or(Ok(()), Audio::check)?;
     folder.publish()?;
+    wav.map_or(Ok(()), Staged::publish)?;
     if arguments.frames.is_empty() {
         folder.clear_stale(notices)?;
     }
@@ -153,7 +186,8 @@ fn export(
         ));
     }
     drop(folder);
-    Ok(Exported { frames, size, decoder: player.statistics().decoder.map(|decoder| decoder.name) })
+    let decoder = player.statistics().decoder.map(|decoder| decoder.name);
+    Ok(Exported { frames, size, decoder, sound: asset.metadata().sound() })
 }
 
 /// In the order given, each once.

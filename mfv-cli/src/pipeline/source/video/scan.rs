@@ -149,7 +149,7 @@ pub(super) fn read_packets(path: &Path) -> Result<Scan> {
             .filter(|fault| lacks_samples && fault.starts_with("Sample size"));
         packets.truncation = is_cut.then(|| ENDS_EARLY.to_owned()).or(index_fault);
     }
-    Ok(Scan { container, tracks, audio: demuxer.first_audio_stream(), damage })
+    Ok(Scan { container, tracks, audio: demuxer.audio_streams().first().copied(), damage })
 }
 
 pub(super) struct FrameTimes {

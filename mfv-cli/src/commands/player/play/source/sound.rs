@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use mfv_viewer::{Stereo, Track};
 
 use crate::{
-    ffmpeg::{AudioDecoder, Demuxer, playback::Resampler},
+    ffmpeg::{AudioDecoder, Demuxer, Resampler},
     media::as_f64,
     pipeline::normalize::Clip,
 };

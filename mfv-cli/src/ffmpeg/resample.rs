@@ -9,7 +9,7 @@ use ffmpeg_next::{
     software::resampling,
 };
 
-use crate::ffmpeg::{
+use super::{
     audio::{AudioChunk, AudioDecoder},
     check,
 };

@@ -1,0 +1,36 @@
+//! Whether a sound was made to loop.
+
+/// How much louder one end may be than the other, and the seam rougher than either.
+const LIKENESS: f32 = 2.0;
+
+/// Whether `end` runs on into `start` as smoothly as each runs on in itself. Both are interleaved.
+pub(super) fn is_seamless(end: &[f32], start: &[f32], channels: usize) -> bool {
+    let peak = |values: &[f32]| values.iter().fold(0.0, |peak, value| value.abs().max(peak));
+    // The largest change of slope in any channel.
+    let roughness = |values: &[f32]| {
+        let bend = |run: &[f32]| (run[0] - 2.0 * run[channels] + run[2 * channels]).abs();
+        values.windows(2 * channels + 1).map(bend).fold(0.0, f32::max)
+    };
+    let seam = [&end[end.len() - 2 * channels..], &start[..2 * channels]].concat();
+    // The codec would smear a loud start over a quiet end, which is heard if the clip plays once.
+    peak(end).max(peak(start)) <= LIKENESS * peak(end).min(peak(start))
+        && roughness(&seam) <= LIKENESS * roughness(end).max(roughness(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_ends_that_meet_and_are_alike_are_a_loop() {
+        let wave = |from: i32, gain: f32| {
+            let value = |index: i32| gain * (index as f32 * 0.05 + 1.0).sin();
+            Vec::from_iter((from..from + 500).flat_map(|index| [0.0, value(index)]))
+        };
+        assert!(is_seamless(&wave(-500, 0.5), &wave(0, 0.5), 2));
+        assert!(!is_seamless(&wave(-510, 0.5), &wave(0, 0.5), 2));
+        let mut late = wave(0, 0.5);
+        late[..100].fill(0.0);
+        assert!(!is_seamless(&wave(-500, 0.0), &late, 2));
+    }
+}
