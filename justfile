@@ -97,7 +97,7 @@ bench-refusals:
 
 # Time the runtime beside the bare decoders: all, or any of playback seek unpack memory calls
 bench-runtime *sections:
-    cargo bench --locked -p mfv-runtime --features ffmpeg --bench runtime -- "$@"
+    cargo bench --locked -p mfv-runtime --features ffmpeg,sound --bench runtime -- "$@"
 
 # Check this machine's graphics APIs and hardware decoders: all, or those named; or `bench CLIP.mfv`
 selftest *arguments:

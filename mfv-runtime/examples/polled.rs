@@ -20,6 +20,8 @@ const FRAME: Duration = Duration::from_millis(40);
 fn main() -> Result<()> {
     play_and_seek()?;
     decode_exactly()?;
+    #[cfg(feature = "sound")]
+    play_sound()?;
     if cfg!(target_family = "wasm") {
         assert!(matches!(Runtime::new(Budget::default()), Err(Error::Thread(_))));
     }
@@ -54,6 +56,30 @@ fn play_and_seek() -> Result<()> {
     driver.poll(now);
     runtime.wait_for_retirement(Duration::MAX)?;
     assert_eq!((player.state(), runtime.usage()), (State::Idle, Usage::default()));
+    Ok(())
+}
+
+#[cfg(feature = "sound")]
+fn play_sound() -> Result<()> {
+    // Each second starts with a click of 0.8 on the left.
+    const CLICKS: &[u8] = include_bytes!("../../fixtures/sound/clicks.mfv");
+    let format = mfv_runtime::SoundFormat::new(48_000, 2).expect("the format is a usual one");
+    let (runtime, mut driver) = Runtime::polled(Budget::default());
+    let (player, mut output) = runtime.cpu_player(Blending::Gamma, PlayerOptions::default());
+    let mut sound = player.sound();
+    player.open(Input::shared_bytes(CLICKS))?;
+    player.play();
+    let mut flashes = Vec::new();
+    for tick in 0..60 {
+        driver.poll(FRAME * tick);
+        let frame = number_shown(&mut output);
+        let mut samples = [0.0; 2 * 1920];
+        sound.pull(&mut samples, format, Duration::ZERO);
+        if samples[0] > 0.6 {
+            flashes.extend(frame);
+        }
+    }
+    assert_eq!(flashes, [0, 25, 50]);
     Ok(())
 }
 

@@ -20,4 +20,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/gpu.md")]
     struct Gpu;
+
+    #[doc = include_str!("../../docs/sound.md")]
+    struct Sound;
 }

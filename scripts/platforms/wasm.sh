@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 cargo_for_wasm() {
-  scripts/platforms/cargo-for.sh wasm32-unknown-unknown "$1" --locked -p mfv-runtime "${@:2}"
+  scripts/platforms/cargo-for.sh wasm32-unknown-unknown "$1" --locked -p mfv-runtime --features mfv-runtime/sound "${@:2}"
 }
 
 cargo_for_wasm clippy -p mfv-format --lib --example polled -- -D warnings
@@ -20,5 +20,5 @@ cargo_for_wasm build --example polled --message-format json-render-diagnostics |
   // It is given no imports, so it has no way to a clock or a thread. A panic is a trap.
   const { instance } = await WebAssembly.instantiate(readFileSync(path), {});
   assert.equal(instance.exports.main(0, 0), 0);
-  console.log("As WebAssembly, the runtime plays and seeks with the right pixels");
+  console.log("As WebAssembly, the runtime plays and seeks with the right pixels and sound");
 '

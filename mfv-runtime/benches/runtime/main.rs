@@ -1,9 +1,11 @@
 //! The runtime beside the bare decoders, on 1080p with alpha. Each figure is a median over rounds
-//! that alternate with the peer. Name sections to run only those: `playback seek unpack memory calls`.
+//! that alternate with the peer. Name sections to run only those: `playback seek unpack memory sound
+//! calls`.
 
 mod bare;
 mod clip;
 mod host_calls;
+mod sound;
 
 use std::{
     env, fs,
@@ -39,11 +41,12 @@ fn main() -> ExitCode {
     println!("1920x1080 in 1920x1632, {FRAMES} frames, {megabits:.1} Mbit/s, a key frame every 30");
 
     type Section = fn(&Clips) -> bool;
-    let sections: [(&str, Section); 5] = [
+    let sections: [(&str, Section); 6] = [
         ("playback", playback),
         ("seek", seek),
         ("unpack", unpack),
         ("memory", memory),
+        ("sound", sound::section),
         ("calls", calls),
     ];
     let mut all_met = true;

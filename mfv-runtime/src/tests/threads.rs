@@ -1,10 +1,10 @@
-//! `shuttle` interleaves the real game, render, worker and supervisor threads at every lock.
+//! `shuttle` interleaves the real game, render, audio, worker and supervisor threads at every lock.
 //! A lost wake-up shows as a deadlock, or as a schedule that never ends.
 
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering::SeqCst},
+        atomic::{AtomicBool, AtomicU32, Ordering::SeqCst},
     },
     time::Duration,
 };
@@ -17,11 +17,12 @@ use shuttle::{
 };
 
 use crate::{
-    Budget, Event, Player, PlayerOptions, Runtime, State, Usage,
+    Budget, Event, Player, PlayerOptions, Runtime, SoundFormat, State, Usage,
     clock::{Clock, HostTime},
     sync::explore,
     testing::{
         fake_decoder::Quirks,
+        fake_sound::{self, Track, number_of},
         fixtures::input,
         screen::{Drawn, Graphics, Screen, Way, test_each_way},
         world::{Mishap, World},
@@ -79,6 +80,28 @@ impl Game {
         }));
     }
 
+    /// Starts an audio thread, which pulls until the player is gone and returns all that it heard.
+    /// The counter says how many of its pulls were not silent.
+    fn start_pulling(&self, player: &Player) -> (thread::JoinHandle<Vec<f32>>, Arc<AtomicU32>) {
+        let mut sound = player.sound_with(fake_sound::open);
+        let audible = Arc::<AtomicU32>::default();
+        let counter = audible.clone();
+        let audio_thread = thread::spawn(move || {
+            let mut heard = Vec::new();
+            while !sound.is_finished() {
+                let mut samples = [f32::NAN; 256];
+                sound.pull(&mut samples, SoundFormat::new(48_000, 1).unwrap(), Duration::ZERO);
+                if samples.iter().any(|&sample| sample != 0.0) {
+                    heard.extend(samples);
+                    counter.fetch_add(1, SeqCst);
+                }
+                yield_now();
+            }
+            heard
+        });
+        (audio_thread, audible)
+    }
+
     /// Stops rendering, waits for retirement, and returns all that was drawn.
     fn finish(self) -> Vec<Drawn> {
         self.over.store(true, SeqCst);
@@ -106,6 +129,10 @@ fn dawdle() {
 }
 
 fn check(way: Way, sessions: u32, play: fn(Game)) {
+    check_schedules(SCHEDULES, way, sessions, play);
+}
+
+fn check_schedules(schedules: usize, way: Way, sessions: u32, play: fn(Game)) {
     let test = move || {
         let time = HostTime::default();
         let clock = Clock::Host(time.clone());
@@ -117,8 +144,8 @@ fn check(way: Way, sessions: u32, play: fn(Game)) {
         let (over, render_threads) = Default::default();
         play(Game { runtime, world, graphics, over, render_threads });
     };
-    explore(RandomScheduler::new_from_seed(1, SCHEDULES), test);
-    explore(PctScheduler::new_from_seed(2, 3, SCHEDULES), test);
+    explore(RandomScheduler::new_from_seed(1, schedules), test);
+    explore(PctScheduler::new_from_seed(2, 3, schedules), test);
 }
 
 fn a_replaced_seek_is_never_published(way: Way) {
@@ -220,6 +247,62 @@ fn a_fault_that_the_worker_finds_is_never_the_answer_to_open() {
         player.open(crate::Input::shared_bytes([])).unwrap();
         until(|| player.state() == State::Faulted);
         drop(player);
+        game.finish();
+    });
+}
+
+fn mono(clip: &str) -> crate::Input {
+    Track { channels: 1, ..Track::NUMBERED }.input(clip)
+}
+
+#[test]
+fn closing_while_sound_is_pulled_frees_it_and_the_next_clip_starts_on_its_first_sample() {
+    check_schedules(SCHEDULES / 2, Way::Swapped, 1, |mut game| {
+        let player = game.player(false);
+        let (audio_thread, audible) = game.start_pulling(&player);
+        player.open(mono("25-p-2")).unwrap();
+        player.play();
+        if thread_rng().gen_bool(0.7) {
+            until(|| audible.load(SeqCst) > 0);
+        }
+        dawdle();
+        player.close();
+        until(|| game.runtime.usage() == Usage::default());
+        let before = audible.load(SeqCst);
+        player.play();
+        // One pull may have been under way, and one holds the fade.
+        until(|| audible.load(SeqCst) > before + 2);
+        dawdle();
+        drop(player);
+        let heard = audio_thread.join().unwrap();
+        assert!(heard.iter().all(|sample| (0.0..0.02).contains(sample)), "garbage was heard");
+        assert_eq!(number_of(heard[0]), Some(0));
+        game.finish();
+    });
+}
+
+#[test]
+fn no_old_sample_is_pulled_after_a_seek() {
+    check_schedules(SCHEDULES / 5, Way::Swapped, 1, |mut game| {
+        let player = game.player(false);
+        let (audio_thread, audible) = game.start_pulling(&player);
+        player.open(mono("25-p")).unwrap();
+        player.play();
+        until(|| audible.load(SeqCst) > 0);
+        dawdle();
+        player.seek(FrameIndex(210));
+        let pulls_before = audible.load(SeqCst) as usize;
+        until(|| audible.load(SeqCst) as usize > pulls_before + 3);
+        drop(player);
+        let heard = audio_thread.join().unwrap();
+        // A pull that was under way may still be of the old place.
+        let after = &heard[(pulls_before + 1) * 256..];
+        let runs = after.windows(4).filter_map(|it| {
+            number_of(it[0])
+                .filter(|&first| (1..4).all(|n| number_of(it[n]) == Some(first + n as u32)))
+        });
+        let earliest = runs.min().unwrap();
+        assert!(earliest >= 210 * 1920, "sample {earliest} was heard after the seek");
         game.finish();
     });
 }

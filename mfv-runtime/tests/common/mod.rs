@@ -26,6 +26,10 @@ pub fn clip(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/numbered/{name}.mfv"))
 }
 
+pub fn sound_clip(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/sound/{name}.mfv"))
+}
+
 pub fn options(decoder: DecoderChoice) -> PlayerOptions {
     let mut options = PlayerOptions::default();
     (options.decoder, options.stall_deadline) = (decoder, PATIENCE);

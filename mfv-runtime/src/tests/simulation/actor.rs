@@ -13,13 +13,16 @@ use std::{
 use fastrand::Rng;
 use mfv_format::{FrameIndex, ReadAt};
 
-use super::Coverage;
+use super::{
+    Coverage,
+    mixer::{self, Mixer},
+};
 use crate::{
     Error, Event, Generation, Input, Loop, PlayerOptions, State,
     host::{Due, Written},
     testing::{
         fake_decoder::Quirks,
-        fixtures::{self, Fixture},
+        fixtures,
         rig::{Rig, Seat},
     },
 };
@@ -38,6 +41,7 @@ pub(super) struct Actor {
     seat: Seat,
     options: PlayerOptions,
     rendering: Rendering,
+    pub(super) mixer: Option<Mixer>,
     /// Until then its output is not rendered, as when it is off the screen.
     pub(super) unrendered_until: Duration,
     is_cut_short: Arc<AtomicBool>,
@@ -77,6 +81,7 @@ impl Actor {
             seat: rig.seat(&decoders, options.clone()),
             options,
             rendering: Rendering::Between,
+            mixer: None,
             unrendered_until: Duration::ZERO,
             is_cut_short: Arc::default(),
             clips: Vec::new(),
@@ -176,7 +181,21 @@ impl Actor {
         let clip = fixtures::named(random.choice(CLIPS).unwrap());
         self.clips.push(&clip.name);
         self.is_cut_short = Arc::default();
-        Input::from_source(Arc::new(FragileFile(clip, self.is_cut_short.clone())))
+        let has_sound = self.mixer.is_some() && random.u8(..4) > 0;
+        let bytes = if has_sound { mixer::with_sound(&clip.name) } else { &clip.bytes };
+        Input::from_source(Arc::new(FragileFile(bytes, self.is_cut_short.clone())))
+    }
+
+    /// Drops the handle that it had, whatever that is playing.
+    pub(super) fn replace_mixer(&mut self, random: &mut Rng) {
+        self.mixer = Some(Mixer::new(&self.seat.player, random));
+    }
+
+    pub(super) fn pull(&mut self, now: Duration, random: &mut Rng, coverage: &mut Coverage) {
+        let is_plain = self.is_playing && self.speed == 1.0 && !self.is_looping;
+        if let Some(mixer) = &mut self.mixer {
+            mixer.pull(&self.seat.player, is_plain, now, random, coverage);
+        }
     }
 
     pub(super) fn pause(&mut self) {
@@ -284,7 +303,8 @@ impl Actor {
                 self.seeks.clear();
                 let is_plain = self.is_playing && self.speed == 1.0 && !self.is_looping;
                 let was_moved = std::mem::take(&mut self.has_followed);
-                self.anchor = (is_plain && !was_moved).then_some((now, frame.0));
+                let has_own_clock = self.mixer.is_none();
+                self.anchor = (is_plain && !was_moved && has_own_clock).then_some((now, frame.0));
             }
             Event::SeekFailed { generation, .. } => {
                 assert!(self.unended_seeks.remove(generation), "a seek ended twice");
@@ -296,6 +316,13 @@ impl Actor {
                     matches!(error, Error::Panicked(text) if text != "a bug in the decoder");
                 assert!(!is_a_real_panic, "{error}");
                 (self.is_closed, self.is_playing, self.anchor) = (true, false, None);
+            }
+            Event::SoundFailed(error) => {
+                coverage.note("sound", error);
+                assert!(
+                    !matches!(error, Error::Panicked(_) | Error::DamagedSound { .. }),
+                    "{error}"
+                );
             }
             Event::Ended => (self.is_playing, self.anchor) = (false, None),
             _ => {}
@@ -320,15 +347,15 @@ impl Actor {
 }
 
 /// A file that can be cut short while it is being read.
-struct FragileFile(&'static Fixture, Arc<AtomicBool>);
+struct FragileFile(&'static [u8], Arc<AtomicBool>);
 
 impl ReadAt for FragileFile {
     fn size(&self) -> io::Result<u64> {
-        self.0.bytes.size()
+        self.0.size()
     }
 
     fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        let length = self.0.bytes.len() / if self.1.load(SeqCst) { 3 } else { 1 };
-        self.0.bytes[..length].read_exact_at(buffer, offset)
+        let length = self.0.len() / if self.1.load(SeqCst) { 3 } else { 1 };
+        self.0[..length].read_exact_at(buffer, offset)
     }
 }

@@ -3,6 +3,7 @@
 //! `MFV_SIM_SEED` replays one run.
 
 mod actor;
+mod mixer;
 
 use std::time::Duration;
 
@@ -38,6 +39,22 @@ fn a_million_steps_keep_the_rules(way: Way) {
     assert_eq!(coverage.0.values().filter(|&&count| count >= 10).count(), 30);
 }
 
+#[test]
+fn an_audio_thread_keeps_the_rules_too() {
+    let mut coverage = Coverage::default();
+    let replayed = std::env::var("MFV_SIM_SEED").ok().map(|seed| seed.parse().unwrap());
+    for seed in replayed.map_or(0..=RUNS / 2, |seed| seed..=seed) {
+        let simulation = Simulation { has_sound: true, ..Simulation::new(Way::Swapped, seed) };
+        let run = std::panic::AssertUnwindSafe(|| simulation.run(&mut coverage));
+        assert!(std::panic::catch_unwind(run).is_ok(), "replay with MFV_SIM_SEED={seed}");
+    }
+    println!("{coverage:#?}");
+    for (name, least) in [("InStep", 1000), ("OverBudget", 10), ("Io", 1), ("Stalled", 1)] {
+        let count = coverage.0.get(&format!("sound {name}"));
+        assert!(count >= Some(&least) || replayed.is_some(), "{name}: {count:?}");
+    }
+}
+
 /// How often each state, event and fault was seen.
 #[derive(Debug, Default)]
 struct Coverage(std::collections::BTreeMap<String, u64>);
@@ -61,6 +78,7 @@ struct Simulation {
     gpu_busy_until: Duration,
     /// How often the device had been lost when the native renderer was made.
     device: u32,
+    has_sound: bool,
 }
 
 impl Simulation {
@@ -74,11 +92,23 @@ impl Simulation {
         let rig = Rig::with(way, budget);
         let actors = (0..random.usize(1..4)).map(|_| Actor::new(&rig, &mut random)).collect();
         let (hung_until, gpu_busy_until) = Default::default();
-        Self { random, budget, rig, actors, hung_until, gpu_busy_until, device: 0 }
+        Self {
+            random,
+            budget,
+            rig,
+            actors,
+            hung_until,
+            gpu_busy_until,
+            device: 0,
+            has_sound: false,
+        }
     }
 
     fn run(mut self, coverage: &mut Coverage) {
         for step in 1..=STEPS_IN_A_RUN {
+            if self.has_sound {
+                self.step_sound(coverage);
+            }
             self.step();
             self.check(coverage);
             if step % 500 == 0 {
@@ -102,7 +132,7 @@ impl Simulation {
             self.rig.settle();
         }
         assert_eq!(self.rig.runtime.usage(), Usage::default(), "a session never retired");
-        assert_eq!(self.rig.driver.worker_count(), 0);
+        assert_eq!(self.rig.driver.worker_count() + self.rig.driver.sound_worker_count(), 0);
         self.rig.graphics.clean_up();
         self.rig.world.assert_all_freed();
     }
@@ -136,6 +166,21 @@ impl Simulation {
             _ => {}
         }
         assert_eq!(self.rig.world.books().decoder_calls, calls, "only workers call decoders");
+    }
+
+    fn step_sound(&mut self, coverage: &mut Coverage) {
+        let Self { random, rig, actors, .. } = self;
+        for actor in actors {
+            match (&mut actor.mixer, random.u32(..1000)) {
+                (None, _) | (_, 0) => actor.replace_mixer(random),
+                (Some(mixer), 1..3) => mixer.stall(Duration::from_millis(random.u64(..400))),
+                (_, 3..500) => actor.pull(rig.now(), random, coverage),
+                _ => {}
+            }
+        }
+        if random.u8(..4) == 0 && rig.now() >= self.hung_until {
+            rig.driver.step_sound_workers();
+        }
     }
 
     fn cause_trouble(&mut self, chosen: usize) {
