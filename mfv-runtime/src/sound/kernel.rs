@@ -135,3 +135,22 @@ fn total(sums: [f32; LANES]) -> f32 {
     let halves: [f32; 4] = std::array::from_fn(|lane| sums[lane] + sums[lane + 4]);
     (halves[0] + halves[2]) + (halves[1] + halves[3])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_width_fits_the_table_and_passes_a_constant_unchanged() {
+        let ones = [1.0; 2 * LONGEST_REACH + 2];
+        for step in (0..=630).map(|index| 1.0 + f64::from(index) * 0.02) {
+            let mut kernel = Kernel::default();
+            kernel.fit(step);
+            assert!(kernel.reach() <= LONGEST_REACH);
+            let [mut left, mut right] = [[0.0; 2]; 2];
+            let position = (LONGEST_REACH as u64) << 32;
+            kernel.apply([&ones, &ones], position, u32::MAX.into(), [&mut left, &mut right]);
+            assert!(left.iter().all(|sum| (sum - 1.0).abs() < 2e-4), "{step}: {left:?}");
+        }
+    }
+}

@@ -3,13 +3,18 @@
 use std::time::Duration;
 
 use super::{
-    fake_decoder::Quirks,
+    fake_decoder::{Output, Quirks},
     fake_sound,
     rig::{Rig, Seat, TICK},
 };
 use crate::{
-    Budget, Input, Player, PlayerOptions, Sound, SoundFormat, sound::OpenDecoder, sync::lockings,
+    Budget, Input, Player, PlayerOptions, Sound, SoundFormat, decode::Framing, sound::OpenDecoder,
+    sync::lockings,
 };
+
+/// It draws no pixels, which makes hours of playback affordable.
+pub(crate) const QUICKEST: Quirks =
+    Quirks { framing: Framing::LengthPrefixed, output: Output::TextureSlice, ..Quirks::PLAIN };
 
 pub(crate) struct Stage {
     pub(crate) rig: Rig,
@@ -32,7 +37,7 @@ impl Stage {
 
     pub(crate) fn with(budget: Budget, options: PlayerOptions, decoder: OpenDecoder) -> Self {
         let rig = Rig::new(budget);
-        let seat = rig.seat(&[Quirks::PLAIN], options);
+        let seat = rig.seat(&[QUICKEST], options);
         Self {
             sound: seat.player.sound_with(decoder),
             rig,

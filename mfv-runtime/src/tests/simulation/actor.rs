@@ -109,13 +109,7 @@ impl Actor {
         // A player with nothing to show is mostly given something.
         let is_empty = matches!(player.state(), State::Idle | State::Faulted);
         match if is_empty && random.bool() { 0 } else { random.u32(..100) } {
-            0..4 => {
-                self.clips.clear();
-                let input = self.input(random);
-                _ = self.seat.player.open(input);
-                assert_eq!(self.seat.screen.draw(), None, "the last clip is showing");
-                (self.is_closed, self.is_playing) = (false, false);
-            }
+            0..4 => self.open(random),
             4..36 => {
                 let generation = player.seek(FrameIndex(frame));
                 assert!(self.unended_seeks.last() < Some(&generation));
@@ -177,6 +171,14 @@ impl Actor {
         }
     }
 
+    fn open(&mut self, random: &mut Rng) {
+        self.clips.clear();
+        let input = self.input(random);
+        _ = self.seat.player.open(input);
+        assert_eq!(self.seat.screen.draw(), None, "the last clip is showing");
+        (self.is_closed, self.is_playing) = (false, false);
+    }
+
     fn input(&mut self, random: &mut Rng) -> Input {
         let clip = fixtures::named(random.choice(CLIPS).unwrap());
         self.clips.push(&clip.name);
@@ -184,6 +186,20 @@ impl Actor {
         let has_sound = self.mixer.is_some() && random.u8(..4) > 0;
         let bytes = if has_sound { mixer::with_sound(&clip.name) } else { &clip.bytes };
         Input::from_source(Arc::new(FragileFile(bytes, self.is_cut_short.clone())))
+    }
+
+    /// Plays at normal speed with no loop, and opens a clip if there is none to go on with.
+    pub(super) fn play_plainly(&mut self, random: &mut Rng) {
+        if self.seat.player.asset().is_none() {
+            self.open(random);
+        }
+        let player = &self.seat.player;
+        player.resume();
+        player.set_speed(1.0);
+        player.set_loop(Loop::Off);
+        player.play();
+        (self.is_closed, self.is_suspended, self.is_playing) = (false, false, true);
+        (self.speed, self.is_looping, self.anchor) = (1.0, false, None);
     }
 
     /// Drops the handle that it had, whatever that is playing.

@@ -9,7 +9,8 @@ use crate::{
     Budget, Input, Loop, PlayerOptions, State, Usage,
     testing::{
         fake_sound::{self, Track, Wave},
-        stage::Stage,
+        fixtures,
+        stage::{QUICKEST, Stage},
     },
 };
 
@@ -150,11 +151,10 @@ fn sound_waits_for_room_if_the_player_may_queue() {
     let budget = Budget { bytes: 900_000, ..Budget::default() };
     let options = PlayerOptions { queue_when_over_budget: true, ..PlayerOptions::default() };
     let mut stage = Stage::with(budget, options, fake_sound::open);
-    let other = stage.rig.seat(&[crate::testing::fake_decoder::Quirks::PLAIN], Default::default());
+    let other = stage.rig.seat(&[QUICKEST], Default::default());
     other.player.open(Input::copied_bytes(&Track::NUMBERED.added_to("25-p"))).unwrap();
-    let ballast =
-        stage.rig.seat(&[crate::testing::fake_decoder::Quirks::PLAIN], Default::default());
-    ballast.player.open(crate::testing::fixtures::input("25-p")).unwrap();
+    let ballast = stage.rig.seat(&[QUICKEST], Default::default());
+    ballast.player.open(fixtures::input("25-p")).unwrap();
     stage.play(Track::NUMBERED.input("25-p"));
     assert_eq!(peak(&stage.run(1.0)), 0.0);
     assert!(stage.position() > 0.6);
