@@ -11,9 +11,9 @@ use mfv_runtime::{
     Budget, DecoderChoice, Error, Runtime, SoundFormat, SoundReader, State, format::Asset,
 };
 
-fn read_all(bytes: &Vec<u8>) -> Result<Vec<f32>, Error> {
-    let asset = Asset::open(bytes).unwrap();
-    let mut reader = SoundReader::new(&asset, bytes)?.unwrap();
+fn read_all(bytes: &[u8]) -> Result<Vec<f32>, Error> {
+    let asset = Asset::open(&bytes).unwrap();
+    let mut reader = SoundReader::new(&asset, &bytes)?.unwrap();
     let mut all = Vec::new();
     while let Some(samples) = reader.read()? {
         all.extend_from_slice(samples);

@@ -49,7 +49,7 @@ fn an_audio_thread_keeps_the_rules_too() {
         assert!(std::panic::catch_unwind(run).is_ok(), "replay with MFV_SIM_SEED={seed}");
     }
     println!("{coverage:#?}");
-    for (name, least) in [("InStep", 1000), ("OverBudget", 10), ("Io", 1)] {
+    for (name, least) in [("InStep", 1000), ("OverBudget", 10)] {
         let count = coverage.0.get(&format!("sound {name}"));
         assert!(count >= Some(&least) || replayed.is_some(), "{name}: {count:?}");
     }
@@ -192,14 +192,11 @@ impl Simulation {
             self.actors[0].play_plainly(&mut self.random);
             self.check(coverage);
         }
-        for tick in 0..self.random.u32(..40) {
+        for _ in 0..self.random.u32(..40) {
             self.rig.pass(Duration::from_micros(self.random.u64(..20_000)));
             self.rig.world.run_gpu(0);
             self.rig.settle();
             for index in 0..self.actors.len() {
-                if tick == 5 && self.random.u8(..16) == 0 {
-                    self.actors[index].cut_file_short();
-                }
                 while !self.actors[index].render_step() {}
                 self.check(coverage);
                 self.actors[index].pull(self.rig.now(), &mut self.random, coverage);

@@ -1,8 +1,8 @@
 //! The budget, and what goes wrong. The picture always plays on.
 
-use std::time::Duration;
+use std::{io, sync::Arc, time::Duration};
 
-use mfv_format::{Asset, FrameIndex};
+use mfv_format::{Asset, FrameIndex, ReadAt};
 
 use super::{FADE, only_run, peak, roughness, runs};
 use crate::{
@@ -44,6 +44,28 @@ fn sound_plays_up_to_a_damaged_packet_and_is_then_silent() {
 
     stage.play(Track::NUMBERED.input("opaque"));
     assert_eq!(only_run(&stage.run(1.0)).start, 0);
+}
+
+#[test]
+fn a_packet_that_cannot_be_read_is_reported_as_that() {
+    struct Unreadable(Vec<u8>, u64);
+    impl ReadAt for Unreadable {
+        fn size(&self) -> io::Result<u64> {
+            self.0.size()
+        }
+
+        fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+            if offset == self.1 {
+                return Err(io::Error::other("a bad sector"));
+            }
+            self.0.read_exact_at(buffer, offset)
+        }
+    }
+    let bytes = Track::NUMBERED.added_to("25-p");
+    let offset = Asset::open(&bytes).unwrap().sound().unwrap().packets()[20].offset;
+    let mut stage = Stage::playing(Input::from_source(Arc::new(Unreadable(bytes, offset))));
+    assert_eq!(only_run(&stage.run(0.6)).start, 0);
+    assert!(failure(&mut stage).starts_with("SoundFailed(Io"));
 }
 
 #[test]
