@@ -128,9 +128,9 @@ test-dist *archive:
 fixtures:
     cargo run --locked -p mfv-fixtures --example make
 
-# Encode the clips in fixtures/numbered/ again
+# Encode the clips in fixtures/numbered/ and the guard's clip again
 fixtures-numbered:
-    cargo run --locked -p mfv-runtime --example numbered_clips -- fixtures/numbered
+    cargo run --locked -p mfv-runtime --example numbered_clips -- fixtures/numbered mfv-runtime/src/session/guard
 
 # Fuzz the format crate: `walker` or `json`
 fuzz target seconds="600":

@@ -1,6 +1,8 @@
-//! Makes the clips in `fixtures/numbered`, with the `ffmpeg` command:
-//! `cargo run -p mfv-runtime --example numbered_clips -- fixtures/numbered`
+//! Makes the clips in `fixtures/numbered` and the guard's clip, with the `ffmpeg` command:
+//! `cargo run -p mfv-runtime --example numbered_clips -- fixtures/numbered mfv-runtime/src/session/guard`
 
+#[path = "../src/session/guard/drawing.rs"]
+mod drawing;
 #[path = "../src/testing/numbered.rs"]
 mod numbered;
 
@@ -22,9 +24,28 @@ const NO_B_FRAMES: &str = "bframes=0";
 const B_FRAMES: &str = "bframes=3:b-adapt=0:b-pyramid=normal";
 
 fn main() -> Result<()> {
-    let folder = std::env::args_os().nth(1).ok_or("give the folder to write to")?;
-    let folder = Path::new(&folder);
+    let folders = Vec::from_iter(std::env::args_os().skip(1));
+    let [numbered, guard] = &folders[..] else {
+        return Err("give the folders for the numbered clips and for the guard's clip".into());
+    };
+    make_numbered_clips(Path::new(numbered))?;
+    make_guard_clip(Path::new(guard))
+}
 
+/// It is coded as 176x240, so it is cropped at the right and at the bottom. With `weightp=2`, x264
+/// lists a reference twice in a fade, with two weights.
+fn make_guard_clip(folder: &Path) -> Result<()> {
+    let layout = Layout::new(Size::new(168, 232), Size::new(168, 144), Rect::new(0, 0, 168, 144))?
+        .with_mask(Rect::new(0, 160, 84, 72), AlphaMode::Straight)?;
+    let metadata = metadata(layout, Color::BT709_LIMITED, (30, 1), drawing::FRAMES)?;
+    let x264 = "qp=14:ipratio=1:pbratio=1:weightp=2:ref=3:bframes=1:b-adapt=0:psy=0:subme=9:\
+                colorprim=bt709:transfer=bt709:colormatrix=bt709";
+    encode(&folder.join("clip.mfv"), &metadata, x264, drawing::draw)
+}
+
+fn make_numbered_clips(folder: &Path) -> Result<()> {
+    let make =
+        |path: &Path, metadata: &Metadata, x264| encode(path, metadata, x264, numbered::draw);
     // 92 rows are coded as 96, so these have a crop.
     let stacked = Layout::new(Size::new(96, 92), Size::new(96, 56), Rect::new(0, 0, 96, 56))?
         .with_mask(Rect::new(0, 64, 48, 28), AlphaMode::Straight)?;
@@ -58,11 +79,16 @@ fn metadata(layout: Layout, color: Color, rate: (u32, u32), frames: u32) -> Resu
 }
 
 /// Writes the clip, and beside it the Adler-32 of each frame as FFmpeg decodes it.
-fn make(path: &Path, metadata: &Metadata, x264: &str) -> Result<()> {
+fn encode(
+    path: &Path,
+    metadata: &Metadata,
+    x264: &str,
+    draw: fn(&Layout, u32) -> Vec<u8>,
+) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let (raw, mp4) = (scratch.path().join("in.yuv"), scratch.path().join("out.mp4"));
     let (layout, timeline) = (metadata.layout(), metadata.timeline());
-    let frames = (0..timeline.frame_count()).flat_map(|frame| numbered::draw(layout, frame));
+    let frames = (0..timeline.frame_count()).flat_map(|frame| draw(layout, frame));
     fs::write(&raw, frames.collect::<Vec<_>>())?;
 
     let (size, rate) = (layout.encoded_size(), timeline.rate());

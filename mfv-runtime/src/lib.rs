@@ -120,6 +120,7 @@ mod sound;
 mod statistics;
 #[cfg_attr(test, path = "testing/sync.rs")]
 mod sync;
+mod watchdog;
 
 #[cfg(test)]
 mod testing;

@@ -33,7 +33,8 @@ pub struct PlayerOptions {
     /// The most memory for frames kept while going backwards. It is taken from what is left of the
     /// budget, and returned on going forwards. Default: 256 MiB.
     pub reverse_cache_bytes: u64,
-    /// How long a decoder or a read may make no progress before the session faults. Default: 5 s.
+    /// How long a decoder or a read may make no progress before the session faults. A hardware
+    /// decoder gives way to the next after two fifths of it. Default: 5 s.
     pub stall_deadline: Duration,
     /// Whether a clip that does not fit in the budget waits for room. Default: it faults.
     pub queue_when_over_budget: bool,

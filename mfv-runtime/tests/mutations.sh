@@ -78,3 +78,13 @@ mutate "the wait for a native host to submit its draws" output/gpu/native/shared
   'is_submitted(&it.visits)' 'true' \
   'a texture was (used after it was freed|freed while the GPU was using it)' \
   simulation::native
+
+mutate "the fence wait before the guard frees a picture" session/guard/bench.rs \
+  '.all(|it| it.has_passed())' '.all(|_| true)' \
+  'a (texture|surface) was freed while the GPU was (using|reading) it' \
+  simulation::{swapped,in_place}
+
+mutate "the rise of labels at a seam" session/planner.rs \
+  '(key.0, self.unused_label)' '(key.0, 0)' \
+  'a label did not rise' \
+  simulation::swapped

@@ -55,9 +55,13 @@ pub(crate) trait Backend: Send + Sync {
 
     /// The device and the driver that it decodes on, with their versions. What is learnt about a
     /// hardware decoder holds for as long as this text stays the same. Runs on a worker.
-    #[allow(dead_code)]
     fn device(&self) -> String {
         String::new()
+    }
+
+    /// For the self-test: the guard checks it through the output, as if it had no planes.
+    fn tests_the_guard(&self) -> bool {
+        false
     }
 
     /// How many of its pictures the session may hold while it asks for another.
@@ -81,7 +85,6 @@ pub(crate) trait Decoder {
 
     /// Whether a picture may stay inside until later samples come, or a `drain`. If not, the session
     /// sends nothing past a seek's target, and never drains.
-    #[allow(dead_code)]
     fn holds_pictures_back(&self) -> bool {
         true
     }
@@ -93,7 +96,6 @@ pub(crate) trait Decoder {
 
     /// After `Full` or `Pending`: blocks until it is worth asking again, or for `at_most`. Returns
     /// `false` if it has nothing to wait on, and then the worker sleeps instead.
-    #[allow(dead_code)]
     fn wait(&mut self, _at_most: Duration) -> bool {
         false
     }

@@ -19,6 +19,10 @@ impl Backend for Padded {
         "padded"
     }
 
+    fn tests_the_guard(&self) -> bool {
+        true
+    }
+
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
         Ok(Box::new(Padder { inner: Portable.open(asset)?, nv12: self.nv12 }))
     }

@@ -17,7 +17,6 @@ mod scheduling;
 mod shared;
 mod supervisor;
 mod threads;
-mod watchdog;
 
 pub use cpu_output::CpuOutput;
 pub use driver::{Activity, Driver};

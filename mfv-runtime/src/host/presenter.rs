@@ -59,6 +59,7 @@ impl Presenter {
         });
         let mut due = None;
         for (id, session, is_closed) in self.sessions.drain(..) {
+            session.serve_guard();
             // Whoever else has the textures is making them or retiring them.
             let Some(mut slot) = session.textures.try_lock() else { continue };
             let Some(textures) = &mut *slot else { continue };

@@ -93,6 +93,29 @@ impl Runtime {
         self.0.ledger.in_use()
     }
 
+    /// Turns the guard on or off, for decoders that are opened from now on. It starts on.
+    ///
+    /// The first time that a hardware decoder is used with a kind of output, the guard has it decode
+    /// a tiny built-in clip. If the pictures are wrong, that decoder is passed over with an
+    /// [`Event::Fallback`](crate::Event::Fallback). While the guard is off, its verdicts are ignored.
+    pub fn set_decoder_guard(&self, is_on: bool) {
+        self.0.experience.verdicts.lock().set_on(is_on);
+    }
+
+    /// What the guard has found, as lines of text. Store it, and give it to
+    /// [`Self::restore_decoder_verdicts`] at the next start, so that no check is made twice.
+    pub fn decoder_verdicts(&self) -> String {
+        self.0.experience.verdicts.lock().to_text()
+    }
+
+    /// Takes back the text of [`Self::decoder_verdicts`]. Call it before opening clips.
+    ///
+    /// Any text is safe. A verdict counts only for the same decoder, output, device, driver and
+    /// version of the runtime, and lines that cannot be read are ignored.
+    pub fn restore_decoder_verdicts(&self, text: &str) {
+        self.0.experience.verdicts.lock().restore(text);
+    }
+
     /// For quitting: blocks until every session is retired, or `timeout` passes. Close or drop the
     /// players first. A process that exits sooner may unload a driver that a decoder is still in.
     ///
@@ -120,6 +143,7 @@ impl Runtime {
                 ledger,
                 inbox,
                 clock,
+                experience: Arc::default(),
                 supervisor: Threads::default(),
                 has_waited,
             })),
@@ -140,7 +164,9 @@ impl Runtime {
         options: PlayerOptions,
     ) -> (Player, Presenter) {
         let (clock, statistics) = (self.0.clock.clone(), Default::default());
-        let link = Link::new(&self.0, Setup { options, device, backends, clock, statistics });
+        let experience = self.0.experience.clone();
+        let link =
+            Link::new(&self.0, Setup { options, device, backends, clock, statistics, experience });
         (Player::new(link.clone(), self.0.clone()), Presenter::new(link))
     }
 }

@@ -1,13 +1,14 @@
 use std::sync::{Arc, atomic::AtomicBool};
 
 use super::{inbox::Inbox, threads::Threads};
-use crate::{budget::Ledger, clock::Clock};
+use crate::{budget::Ledger, clock::Clock, session::Experience};
 
 /// What a runtime's clones and all its players have in common.
 pub(super) struct Shared {
     pub(super) ledger: Arc<Ledger>,
     pub(super) inbox: Arc<Inbox>,
     pub(super) clock: Clock,
+    pub(super) experience: Arc<Experience>,
     pub(super) supervisor: Threads,
     /// Whether the host has shown that it would rather wait than leave a thread behind.
     pub(super) has_waited: AtomicBool,

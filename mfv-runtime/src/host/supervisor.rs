@@ -106,6 +106,7 @@ impl Supervisor {
         }
 
         let now = self.clock.now();
+        self.sessions.iter().filter_map(|it| it.replace_stuck_worker(now)).for_each(launch);
         let mut is_polling = false;
         self.sessions.retain(|session| {
             let retirement = session.try_retire(now);

@@ -31,6 +31,14 @@ pub(crate) trait Device: Send + Sync {
     /// makes them in the first `write` instead.
     fn bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>>;
 
+    /// A bridge for the guard, which no host sees. It is read back, so whatever the host's options,
+    /// it has a texture, with [`Blending::Gamma`]. Runs on the worker.
+    fn guard_bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>>;
+
+    /// The graphics API, and the card and the driver if it can tell. The guard's verdicts hold for
+    /// as long as this stays the same.
+    fn description(&self) -> String;
+
     /// Whether its bridges take this surface, which has no planes. All take planes.
     fn can_read(&self, _surface: &dyn Surface) -> bool {
         false
@@ -79,11 +87,16 @@ pub(crate) trait Bridge: Any + Send {
         Ok(())
     }
 
+    /// The pixels of the one frame that was written, as RGBA8 from the top left with no padding. The
+    /// first call starts the copy, and it gives `None` until that has arrived.
+    fn read_back(&mut self) -> Result<Option<Vec<u8>>>;
+
     /// Makes the texture last written the one that the host sees.
     fn publish(&mut self) {}
 
     /// A fence behind everything that the host and the bridge have done with the textures. It is
-    /// called once: on the supervisor's thread if nothing was written or rendering has stopped.
+    /// called once: on the supervisor's thread if nothing was written or rendering has stopped, and
+    /// on any thread for the guard's bridge, which the worker may also drop.
     fn mark_last_use(&mut self) -> Box<dyn Fence>;
 }
 

@@ -1,22 +1,26 @@
 //! Carries out the planner's plans on one decoder.
 
+use std::time::Duration;
+
 use mfv_format::{Asset, FrameIndex, NalUnits, ParameterSets, ReadAt, Sample};
 
 use super::{
+    demand::Demand,
     parameter_history::ParameterHistory,
     planner::{Plan, Planner},
 };
 use crate::{
     Error,
-    decode::{
-        AccessUnit, DecodeError, Decoder, Framing, Label, Picture, Received, Sent, bitstream,
-    },
+    decode::{AccessUnit, DecodeError, Decoder, Framing, Picture, Received, Sent, bitstream},
 };
 
 pub(crate) enum Fed {
     Picture(Picture),
+    /// A picture that the decoder let go.
+    Unwanted,
     Sent,
     Skipped,
+    /// Moved to a key frame, with a reset or without.
     Jumped,
     /// Looked for parameter sets on the way to a jump.
     Searched,
@@ -26,8 +30,10 @@ pub(crate) enum Fed {
 
 #[derive(Debug)]
 pub(crate) enum Failure {
-    /// Another decoder may do better.
+    /// The decoder does not take this clip. Another may.
     Unsupported(String),
+    /// The decoder went wrong. Another may do better.
+    Failed(String),
     Lost,
     Fatal(Error),
 }
@@ -38,7 +44,11 @@ pub(crate) struct Feeder {
     history: ParameterHistory,
     /// What goes before the next sample. Several platforms forget them on a reset.
     parameter_sets: Option<ParameterSets>,
+    /// Whether it works on several samples at once, and so is fed before it is asked for a picture.
+    is_pipelined: bool,
     last_read: FrameIndex,
+    /// Whether later frames may need `sample`. `None` unless it is that of `last_read`, and sound.
+    is_needed_later: Option<bool>,
     sample: Vec<u8>,
     annex_b: Vec<u8>,
 }
@@ -47,48 +57,73 @@ impl Feeder {
     pub(crate) fn new(decoder: Box<dyn Decoder>, asset: &Asset) -> Self {
         let history = ParameterHistory::new(asset);
         Self {
+            planner: Planner::new(decoder.holds_pictures_back()),
             decoder,
-            planner: Planner::default(),
             parameter_sets: Some(history.in_header().clone()),
             history,
+            is_pipelined: false,
             last_read: FrameIndex(0),
+            is_needed_later: None,
             sample: Vec::new(),
             annex_b: Vec::new(),
         }
     }
 
-    /// Takes one step towards `goal`. Non-reference frames before it are skipped unless wanted.
+    pub(super) fn last_read(&self) -> FrameIndex {
+        self.last_read
+    }
+
+    /// After `Fed::Nothing`. Returns `false` if the decoder cannot be waited on.
+    pub(super) fn wait(&mut self, at_most: Duration) -> bool {
+        self.decoder.wait(at_most)
+    }
+
+    /// Takes one step towards `goal`. Other frames are skipped or let go unless they are in demand.
     pub(crate) fn step(
         &mut self,
         goal: FrameIndex,
         asset: &Asset,
         source: &dyn ReadAt,
-        is_wanted: impl Fn(FrameIndex) -> bool,
+        demand: impl Demand,
     ) -> Result<Fed, Failure> {
-        let plan = self.planner.plan(goal, asset.samples());
-        if self.planner.has_frames_inside()
-            && !matches!(plan, Plan::Jump(_))
-            && let Some(picture) = self.receive(asset)?
-        {
-            return Ok(Fed::Picture(picture));
+        let plan = self.planner.plan(goal, asset.samples(), &demand);
+        let receives_first = match plan {
+            Plan::Jump(_) => false,
+            Plan::Send { .. } | Plan::RunOn(_) if self.is_pipelined => false,
+            _ => self.planner.has_frames_inside(),
+        };
+        if receives_first && let Some(fed) = self.receive(goal, asset, &demand)? {
+            return Ok(fed);
         }
         match plan {
-            Plan::Send(sample) => {
-                let is_needed_later = self.read(sample, asset, source)?;
-                if is_needed_later || sample.frame >= goal || is_wanted(sample.frame) {
-                    return self.send(sample.frame, asset);
+            Plan::Send { sample, towards } => {
+                let is_early = self.is_pipelined && self.planner.is_inside(goal);
+                let fed = match self.read(sample, asset, source) {
+                    Ok(is_needed) => {
+                        self.offer(sample.frame, is_needed, towards, asset, &demand)?
+                    }
+                    // The frames before a damaged sample still play.
+                    Err(_) if is_early => None,
+                    Err(failure) => return Err(failure),
+                };
+                match fed {
+                    Some(fed) => Ok(fed),
+                    // Even with nothing inside: some take no sample until they have been asked.
+                    None => Ok(self.receive(goal, asset, &demand)?.unwrap_or(Fed::Nothing)),
                 }
-                self.planner.skipped();
-                Ok(Fed::Skipped)
             }
-            Plan::Jump(key) => {
+            Plan::RunOn(key) | Plan::Jump(key) => {
                 let sets = self.history.at(key, asset, source);
                 let Some(sets) = sets.map_err(|error| Failure::Fatal(Error::format(error)))? else {
                     return Ok(Fed::Searched);
                 };
                 self.parameter_sets = Some(sets.clone());
-                self.decoder.reset().map_err(|error| self.failure(error))?;
-                self.planner.jumped(key);
+                if plan == Plan::RunOn(key) {
+                    self.planner.ran_on(key);
+                } else {
+                    self.decoder.reset().map_err(|error| self.failure(error))?;
+                    self.planner.jumped(key);
+                }
                 Ok(Fed::Jumped)
             }
             Plan::Drain => {
@@ -97,7 +132,7 @@ impl Feeder {
                 Ok(Fed::Sent)
             }
             Plan::Wait => Ok(Fed::Nothing),
-            Plan::GiveUp => Err(Failure::Unsupported(format!("it dropped frame {goal}"))),
+            Plan::GiveUp => Err(Failure::Failed(format!("it dropped frame {goal}"))),
         }
     }
 
@@ -108,7 +143,12 @@ impl Feeder {
         asset: &Asset,
         source: &dyn ReadAt,
     ) -> Result<bool, Failure> {
+        // A decoder that is full is offered the same sample again and again.
+        if let Some(is_needed) = self.is_needed_later.filter(|_| self.last_read == sample.frame) {
+            return Ok(is_needed);
+        }
         self.last_read = sample.frame;
+        self.is_needed_later = None;
         self.sample.resize(sample.size as usize, 0);
         (source.read_exact_at(&mut self.sample, sample.offset))
             .map_err(|cause| Failure::Fatal(Error::io(cause)))?;
@@ -120,12 +160,25 @@ impl Feeder {
         let is_reference = bitstream::is_reference(&self.sample, prefix)
             .map_err(|detail| self.failure(DecodeError::Damaged(detail.into())))?;
         let mut units = NalUnits::length_prefixed(&self.sample, prefix).whole();
-        Ok(is_reference || units.any(bitstream::is_parameter_set))
+        Ok(*self.is_needed_later.insert(is_reference || units.any(bitstream::is_parameter_set)))
     }
 
-    fn send(&mut self, frame: FrameIndex, asset: &Asset) -> Result<Fed, Failure> {
+    /// Sends or skips the sample that was read. `None` means that the decoder is full.
+    fn offer(
+        &mut self,
+        frame: FrameIndex,
+        is_needed_later: bool,
+        towards: FrameIndex,
+        asset: &Asset,
+        demand: &impl Demand,
+    ) -> Result<Option<Fed>, Failure> {
+        if !(is_needed_later || frame >= towards || demand.is_due_soon(frame)) {
+            self.planner.skipped();
+            return Ok(Some(Fed::Skipped));
+        }
+        let changes_parameter_sets = self.changes_parameter_sets(asset);
         let bytes = match self.decoder.framing() {
-            Framing::LengthPrefixed if self.changes_parameter_sets(asset) => {
+            Framing::LengthPrefixed if changes_parameter_sets => {
                 return Err(Failure::Unsupported("the stream's parameter sets change".into()));
             }
             Framing::LengthPrefixed => &self.sample,
@@ -135,15 +188,19 @@ impl Feeder {
                 &self.annex_b
             }
         };
-        let unit = AccessUnit { bytes, label: Label(frame.0.into()), frame, is_wanted: true };
-        match self.decoder.send(unit).map_err(|error| self.failure(error))? {
-            Sent::Full => Ok(Fed::Nothing),
-            Sent::Taken => {
-                self.parameter_sets = None;
-                self.planner.sent(frame);
-                Ok(Fed::Sent)
-            }
+        let is_wanted = frame >= towards || demand.has_use_for(frame);
+        let unit = AccessUnit { bytes, label: self.planner.label(frame), frame, is_wanted };
+        if let Sent::Full = self.decoder.send(unit).map_err(|error| self.failure(error))? {
+            return Ok(None);
         }
+        // Some decoders take the header's sets only when they start, and after a reset.
+        if changes_parameter_sets {
+            self.planner.require_reset();
+        }
+        self.parameter_sets = None;
+        self.is_needed_later = None;
+        self.planner.sent(frame, asset.samples());
+        Ok(Some(Fed::Sent))
     }
 
     /// Whether the sample needs other sets than those in the header.
@@ -154,39 +211,47 @@ impl Feeder {
             || units.whole().any(|unit| in_header.is_changed_by(unit))
     }
 
-    fn receive(&mut self, asset: &Asset) -> Result<Option<Picture>, Failure> {
-        let (surface, label) =
-            match self.decoder.receive(&|_| true).map_err(|error| self.failure(error))? {
-                Received::Picture { surface, label } => {
-                    (surface, label.map(|it| FrameIndex(it.0 as u32)))
-                }
-                Received::Unwanted { label } => {
-                    self.planner.received(label.map(|it| FrameIndex(it.0 as u32)));
-                    return Ok(None);
-                }
-                Received::Pending => return Ok(None),
-                Received::Drained => {
-                    self.planner.drained();
-                    return Ok(None);
-                }
-            };
+    fn receive(
+        &mut self,
+        goal: FrameIndex,
+        asset: &Asset,
+        demand: &impl Demand,
+    ) -> Result<Option<Fed>, Failure> {
+        let is_wanted = |label| {
+            let frame = self.planner.frame_of(label);
+            frame.is_some_and(|frame| frame == goal || demand.has_use_for(frame))
+        };
+        let received = self.decoder.receive(&is_wanted).map_err(|error| self.failure(error))?;
+        let (surface, label) = match received {
+            Received::Picture { surface, label } => (Some(surface), label),
+            Received::Unwanted { label } => (None, label),
+            Received::Pending => {
+                self.is_pipelined |=
+                    !self.decoder.holds_pictures_back() && self.planner.has_frames_inside();
+                return Ok(None);
+            }
+            Received::Drained => {
+                self.planner.drained();
+                return Ok(None);
+            }
+        };
+        let frame = (self.planner.received(label))
+            .ok_or_else(|| Failure::Failed("it made a picture for no sample".into()))?;
+        let Some(surface) = surface else { return Ok(Some(Fed::Unwanted)) };
         let (expected, found) = (asset.metadata().layout().encoded_size(), surface.size());
         if found != expected {
             return Err(Failure::Fatal(Error::SizeMismatch { expected, found }));
         }
         if surface.planes().is_ok_and(|planes| !planes.hold(expected)) {
-            return Err(Failure::Unsupported("its planes are smaller than the picture".into()));
+            return Err(Failure::Failed("its planes are smaller than the picture".into()));
         }
-        let frame = (self.planner.received(label))
-            .ok_or_else(|| Failure::Unsupported("it made a picture for no sample".into()))?;
-        Ok(Some(Picture { frame, surface }))
+        Ok(Some(Fed::Picture(Picture { frame, surface })))
     }
 
     fn failure(&self, error: DecodeError) -> Failure {
         match error {
-            DecodeError::Unsupported(reason) | DecodeError::Failed(reason) => {
-                Failure::Unsupported(reason)
-            }
+            DecodeError::Unsupported(reason) => Failure::Unsupported(reason),
+            DecodeError::Failed(reason) => Failure::Failed(reason),
             DecodeError::Lost => Failure::Lost,
             DecodeError::Damaged(detail) => {
                 Failure::Fatal(Error::DamagedSample { frame: self.last_read, detail })

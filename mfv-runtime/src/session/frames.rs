@@ -14,6 +14,9 @@ use crate::{
 /// How far past the frames being decoded one may lie that came out early, in decode order.
 const REORDER_REACH: u64 = 32;
 
+/// How many steps past the goal are searched for a frame to send: more than a decoder can hold.
+const SEARCH_REACH: u64 = 96;
+
 /// The frame that the worker is decoding towards.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Goal {
@@ -175,6 +178,31 @@ impl DecodedFrames {
         let run = u64::from(cue.frame.0 - index.key_frame_at_or_before(cue.frame).0) + 1;
         let too_soon = self.cache > 0 && distance > room / 2 && distance + run > room;
         (!too_soon).then_some(Goal { generation: request.generation, cue })
+    }
+
+    /// The first frame that playback needs after `goal`, and that is neither here nor sent.
+    pub(super) fn first_unsent(
+        &self,
+        goal: Goal,
+        is_sent: &mut dyn FnMut(FrameIndex) -> bool,
+    ) -> Option<FrameIndex> {
+        let route = &self.request.as_ref().filter(|_| !self.is_going_backward())?.route;
+        let first = self.first_wanted()?;
+        for step in (first.max(goal.cue.step + 1)..).take(SEARCH_REACH as usize) {
+            let frame = route.frame_at(step)?;
+            // A picture serves one visit, and a short loop soon makes another.
+            let is_here = self.holds(frame) && route.next_visit(frame, first) == Some(step);
+            if !is_here && !is_sent(frame) {
+                return Some(frame);
+            }
+        }
+        None
+    }
+
+    /// In a seek, nothing may delay the target, or the seek that follows it.
+    pub(super) fn samples_in_flight(&self) -> usize {
+        let is_playing = |request: &Request| request.look_ahead && self.taken.is_some();
+        if self.request.as_ref().is_some_and(is_playing) { self.leases.max(2) as usize } else { 1 }
     }
 
     fn holds(&self, frame: FrameIndex) -> bool {

@@ -3,26 +3,36 @@
 //! Locks are taken in the order textures, player, mailbox, ledger. The last three are never held
 //! across I/O, a decoder, the graphics device or the freeing of a picture.
 
+mod attempt;
+mod demand;
+mod failures;
 mod feeder;
 mod frames;
+pub(crate) mod guard;
+mod job;
 mod mailbox;
+mod panics;
 mod parameter_history;
+mod path;
 mod planner;
 #[cfg(feature = "software")]
 pub(crate) mod portable_reader;
 mod retirement;
+mod selection;
 mod setup;
 mod textures;
+mod watch;
 mod worker;
 
 use std::{sync::Arc, time::Duration};
 
 #[cfg(test)]
 pub(crate) use feeder::{Fed, Feeder};
+pub(crate) use job::{Job, Pace};
 pub(crate) use retirement::Retirement;
-pub(crate) use setup::Setup;
+pub(crate) use setup::{Experience, Setup};
 pub(crate) use textures::Textures;
-pub(crate) use worker::{Job, Pace, Worker};
+pub(crate) use worker::Worker;
 
 use crate::{
     Generation, Result, Usage,
@@ -31,12 +41,18 @@ use crate::{
     player::{Cue, Request},
     sync::{Lock, Signal},
 };
+use guard::Bench;
 use mailbox::{Holdings, Mailbox, Report};
+use watch::Watch;
 
 pub(crate) struct Session {
     mailbox: Lock<Mailbox>,
     /// `None` before the textures are made and after they are freed.
     pub(crate) textures: Lock<Option<Textures>>,
+    /// The guard's work for the render thread.
+    bench: Arc<Bench>,
+    /// Over the latest hardware decoder that could give way to another.
+    watch: Lock<Option<Arc<Watch>>>,
     /// How long after closing the render thread has to mark its last use.
     render_grace: Duration,
     wake_worker: Arc<Signal>,
@@ -53,8 +69,17 @@ impl Session {
         wake_supervisor: Arc<Signal>,
     ) -> Arc<Self> {
         let mailbox = Lock::new(Mailbox::new(quota));
-        let (textures, wake_worker) = Default::default();
-        Arc::new(Self { mailbox, textures, render_grace, wake_worker, wake_host, wake_supervisor })
+        let (textures, bench, watch, wake_worker) = Default::default();
+        Arc::new(Self {
+            mailbox,
+            textures,
+            bench,
+            watch,
+            render_grace,
+            wake_worker,
+            wake_host,
+            wake_supervisor,
+        })
     }
 
     /// Takes one of the budget's sessions, if this has none yet. Returns `false` if it is queued.
@@ -77,6 +102,21 @@ impl Session {
 
     pub(crate) fn holdings(&self) -> Holdings {
         self.mailbox.lock().holdings()
+    }
+
+    /// On the render thread: draws and reads back what the guard is waiting for.
+    pub(crate) fn serve_guard(&self) {
+        if self.bench.render() {
+            self.wake_worker.raise();
+        }
+    }
+
+    fn note_progress(&self) {
+        self.mailbox.lock().note_progress();
+    }
+
+    fn rest(&self) -> Pace {
+        if self.mailbox.lock().try_rest() { Pace::WhenWoken } else { Pace::Now }
     }
 
     /// The frame to submit now, if there is one.

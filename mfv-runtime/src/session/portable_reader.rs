@@ -34,7 +34,9 @@ impl<'a> PortableReader<'a> {
                 Ok(Fed::Picture(picture)) if picture.frame == frame => break picture.surface,
                 Ok(_) => {}
                 Err(Failure::Fatal(error)) => return Err(error),
-                Err(Failure::Unsupported(reason)) => return Err(refusal(reason)),
+                Err(Failure::Unsupported(reason) | Failure::Failed(reason)) => {
+                    return Err(refusal(reason));
+                }
                 Err(Failure::Lost) => return Err(refusal("it was lost".into())),
             }
         };

@@ -25,6 +25,8 @@ impl Session {
         // A worker that is at work will see this by itself, and tell the supervisor as it leaves.
         let is_workers_turn = mailbox.has_worker();
         drop(mailbox);
+        // Other sessions must not wait for a worker that may be stuck.
+        self.bench.end_turn();
         if is_workers_turn { &self.wake_worker } else { &self.wake_supervisor }.raise();
     }
 
@@ -79,6 +81,9 @@ impl Session {
             if !fence_passed || self.mailbox.lock().frames.has_leases_out() {
                 return Retirement::Polling;
             }
+        }
+        if !self.bench.clear() {
+            return Retirement::Polling;
         }
         let _span = tracing::debug_span!("retire").entered();
         let textures = slot.take();

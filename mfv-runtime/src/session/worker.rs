@@ -1,56 +1,33 @@
-//! A session's worker: opens the clip, picks a decoder, and keeps decoded frames ready.
+//! A session's worker: opens the clip, and keeps decoded frames ready.
 
-use std::{
-    any::Any,
-    io,
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-    time::Duration,
-};
+use std::{io, sync::Arc, time::Duration};
 
 use mfv_format::{Asset, FrameIndex, ReadAt};
 
 use super::{
-    Session, Setup, Textures,
-    feeder::{Failure, Fed, Feeder},
+    Session, Textures,
+    attempt::Setback,
+    demand::Demand,
+    feeder::Fed,
     frames::Goal,
+    job::{Job, Pace},
+    panics,
+    selection::Selection,
 };
-use crate::{
-    DecoderChoice, DecoderReport, Error, Fallback, Input, Memory, Result, Usage,
-    decode::{DecodeError, Picture},
-    input::Source,
-    sync::Signal,
-};
+use crate::{Error, Memory, Result, Usage, decode::Picture, sync::Signal};
 
-/// How soon a busy decoder is asked again.
+/// How soon a busy decoder is asked again, if it cannot be waited on.
 const RETRY_INTERVAL: Duration = Duration::from_micros(500);
-/// How often a decoder may be lost on the way to one frame before the next kind is tried.
-const MOST_LOSSES: u32 = 3;
-
-/// All that a worker needs, in a form that can go to its thread.
-pub(crate) struct Job {
-    pub(crate) session: Arc<Session>,
-    pub(crate) input: Input,
-    pub(crate) setup: Arc<Setup>,
-}
-
-/// When the next step is worth taking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pace {
-    Now,
-    Soon,
-    WhenWoken,
-    Never,
-}
+/// The longest wait on a decoder. No request is seen meanwhile.
+const LONGEST_WAIT: Duration = Duration::from_millis(2);
+/// The longest sleep within a pause, which must not look like a stall.
+const LONGEST_SLEEP: Duration = Duration::from_millis(10);
 
 pub(crate) struct Worker {
     job: Job,
-    clip: Option<(Arc<Asset>, Source)>,
+    /// `None` until the clip's headers are read.
+    selection: Option<Selection>,
     admitted: bool,
-    feeder: Option<Feeder>,
-    /// The backends passed over. The next in the list is the one in use.
-    passed_over: Vec<Fallback>,
-    losses: u32,
     /// How many pictures the decoder in use can spare for going backwards.
     most_cached: u64,
     goal: Option<Goal>,
@@ -60,13 +37,11 @@ pub(crate) struct Worker {
 
 impl Worker {
     pub(crate) fn new(job: Job) -> Self {
+        let handover = job.session.take_handover();
         Self {
+            admitted: handover.is_some(),
+            selection: handover.map(|handover| Selection::take_over(&job, handover)),
             job,
-            clip: None,
-            admitted: false,
-            feeder: None,
-            passed_over: Vec::new(),
-            losses: 0,
             most_cached: 0,
             goal: None,
             decoding: Duration::ZERO,
@@ -78,10 +53,21 @@ impl Worker {
         loop {
             match self.step() {
                 Pace::Now => {}
-                Pace::Soon => self.signal().wait_at_most(RETRY_INTERVAL),
+                Pace::Soon => self.wait_briefly(),
                 Pace::WhenWoken => self.signal().wait(),
                 Pace::Never => return,
             }
+        }
+    }
+
+    fn wait_briefly(&mut self) {
+        if let Some(pause) = self.selection.as_ref().and_then(Selection::pause) {
+            return self.signal().wait_at_most(pause.min(LONGEST_SLEEP));
+        }
+        let attempt = self.selection.as_mut().and_then(|selection| selection.attempt.as_mut());
+        let has_waited = attempt.map(|attempt| panics::catch(|| attempt.wait(LONGEST_WAIT)));
+        if has_waited != Some(Ok(true)) {
+            self.signal().wait_at_most(RETRY_INTERVAL);
         }
     }
 
@@ -96,43 +82,56 @@ impl Worker {
             Ok(pace) => return pace,
             Err(error) => Some(error),
         };
-        if let Some(error) = &fault {
-            tracing::warn!(%error, "the session faulted");
+        if self.is_abandoned() {
+            return Pace::Never;
+        }
+        match (&fault, &mut self.selection) {
+            (Some(error), _) => tracing::warn!(%error, "the session faulted"),
+            (None, Some(selection)) => selection.note_close(),
+            (None, None) => {}
         }
         // A decoder can hang or panic while it is being destroyed, too.
         self.job.session.note_progress();
-        let held = (self.feeder.take(), self.clip.take());
-        let destroyed = guarded(|| {
-            drop(held);
-            Ok(())
-        });
-        self.job.session.leave(fault.or(destroyed.err()));
+        let attempt = self.selection.as_mut().and_then(|selection| selection.attempt.take());
+        let destroyed = panics::catch(|| drop(attempt)).map_err(Error::Panicked);
+        if !self.is_abandoned() {
+            self.selection = None;
+            *self.job.session.watch.lock() = None;
+            self.job.session.leave(fault.or(destroyed.err()));
+        }
         Pace::Never
+    }
+
+    fn is_abandoned(&self) -> bool {
+        self.selection.as_ref().is_some_and(Selection::is_abandoned)
     }
 
     fn work(&mut self) -> Result<Pace> {
         let session = self.job.session.clone();
-        if !session.begin_step() {
+        if self.is_abandoned() || !session.begin_step() {
             return Ok(Pace::Never);
         }
-        let Some((asset, source)) = self.clip.clone() else { return self.read_headers() };
+        let Some(selection) = &mut self.selection else { return self.read_headers() };
+        let (asset, source) = selection.clip.clone();
         if !self.admitted {
             return self.claim_memory(&asset);
         }
-        if self.feeder.is_none() {
-            return self.open_decoder(&asset);
+        if !selection.is_ready() {
+            let pace = selection.prepare()?;
+            if selection.is_ready()
+                && let Some(attempt) = &selection.attempt
+            {
+                let pictures = attempt.backend.most_pictures();
+                self.share_out(pictures, &asset);
+            }
+            return Ok(pace);
         }
-        let Some(goal) = self.choose_goal(&asset) else { return Ok(session.rest()) };
-        match self.decode(goal, &asset, &*source) {
-            Ok(pace) => return Ok(pace),
-            Err(Failure::Fatal(error)) => return Err(error),
-            Err(Failure::Unsupported(reason)) => self.pass_over(reason),
-            Err(Failure::Lost) => self.note_loss(),
-        }
-        // The pictures may have died with their decoder.
-        session.mailbox.lock().frames.clear();
-        self.feeder = None;
-        Ok(Pace::Now)
+        let goal = self.choose_goal(&asset);
+        self.decode(goal, &asset, &*source).or_else(|setback| self.selection().recover(setback))
+    }
+
+    fn selection(&mut self) -> &mut Selection {
+        self.selection.as_mut().expect("the headers have been read")
     }
 
     fn read_headers(&mut self) -> Result<Pace> {
@@ -143,7 +142,7 @@ impl Worker {
         if self.job.setup.options.check_samples {
             asset.check_samples(&watched).map_err(Error::format)?;
         }
-        self.clip = Some((Arc::new(asset), source));
+        self.selection = Some(Selection::new(&self.job, (Arc::new(asset), source)));
         Ok(Pace::Now)
     }
 
@@ -186,54 +185,7 @@ impl Worker {
         self.most_cached = frames.share_out(pictures, self.leases().into(), reorder_depth);
     }
 
-    fn open_decoder(&mut self, asset: &Asset) -> Result<Pace> {
-        let Some(backend) = self.job.setup.backends.get(self.passed_over.len()).cloned() else {
-            return Err(Error::NoDecoder(self.passed_over.clone()));
-        };
-        let _span = tracing::debug_span!("open_decoder", name = backend.name()).entered();
-        match backend.open(asset) {
-            Ok(decoder) => {
-                self.feeder = Some(Feeder::new(decoder, asset));
-                self.share_out(backend.most_pictures(), asset);
-                self.job.session.mailbox.lock().note_decoder(DecoderReport {
-                    name: backend.name(),
-                    is_hardware: backend.is_hardware(),
-                    requested: self.job.setup.options.decoder != DecoderChoice::Auto,
-                    passed_over: self.passed_over.clone(),
-                });
-            }
-            Err(DecodeError::Lost) => self.note_loss(),
-            Err(
-                DecodeError::Unsupported(reason)
-                | DecodeError::Failed(reason)
-                | DecodeError::Damaged(reason),
-            ) => {
-                self.pass_over(reason);
-            }
-        }
-        self.job.session.note_progress();
-        Ok(Pace::Now)
-    }
-
-    fn note_loss(&mut self) {
-        self.job.setup.statistics.lock().decoders_lost += 1;
-        self.losses += 1;
-        if self.losses > MOST_LOSSES {
-            self.pass_over("the system keeps taking it away".into());
-        }
-    }
-
-    fn pass_over(&mut self, reason: String) {
-        let decoder = self.job.setup.backends[self.passed_over.len()].name();
-        tracing::warn!(decoder, reason, "a decoder was passed over");
-        let fallback = Fallback { decoder, reason };
-        self.job.session.mailbox.lock().note_fallback(fallback.clone());
-        self.job.session.wake_supervisor.raise();
-        self.passed_over.push(fallback);
-        self.losses = 0;
-    }
-
-    fn choose_goal(&mut self, asset: &Asset) -> Option<FrameIndex> {
+    fn choose_goal(&mut self, asset: &Asset) -> Option<Goal> {
         let picture_bytes = asset.memory(1).surfaces;
         // One GOP plays while the one before it is decoded.
         let two_gops = 2 * u64::from(asset.samples().longest_gop() - 1);
@@ -245,46 +197,56 @@ impl Worker {
         mailbox.resize_cache(cache, picture_bytes);
         let goal = mailbox.frames.next_goal(self.goal, asset.samples());
         self.goal = goal.or(self.goal);
-        Some(goal?.cue.frame)
+        goal
     }
 
     fn decode(
         &mut self,
-        goal: FrameIndex,
+        goal: Option<Goal>,
         asset: &Asset,
         source: &dyn ReadAt,
-    ) -> std::result::Result<Pace, Failure> {
+    ) -> std::result::Result<Pace, Setback> {
         let Job { session, setup, .. } = &self.job;
-        let Some(feeder) = &mut self.feeder else { return Ok(Pace::Now) };
+        let attempt = self.selection.as_mut().and_then(|selection| selection.attempt.as_mut());
+        let attempt = attempt.expect("the decoder is open");
+        let (Some(goal), Some(feeder)) = (goal, attempt.feeder()) else {
+            attempt.note_rest();
+            return Ok(session.rest());
+        };
+        let frame = goal.cue.frame;
         let began = setup.clock.now();
-        let fed = tracing::trace_span!("decode", goal = goal.0).in_scope(|| {
-            feeder
-                .step(goal, asset, source, |frame| session.mailbox.lock().frames.is_due_soon(frame))
-        })?;
+        let fed = tracing::trace_span!("decode", goal = frame.0)
+            .in_scope(|| feeder.step(frame, asset, source, Playback { session, goal }))
+            .map_err(|failure| attempt.setback(failure))?;
         self.decoding += setup.clock.now().saturating_sub(began);
+        let pace = attempt.pace_after(&fed, &self.job)?;
+        if matches!(fed, Fed::Picture(_) | Fed::Unwanted) {
+            setup.statistics.lock().decode.record(std::mem::take(&mut self.decoding));
+        }
         match fed {
-            Fed::Nothing => return Ok(Pace::Soon),
-            Fed::Sent | Fed::Searched => {}
+            Fed::Nothing => return Ok(pace),
+            Fed::Sent | Fed::Searched | Fed::Unwanted => {}
             Fed::Skipped => setup.statistics.lock().skipped_frames += 1,
             Fed::Jumped => setup.statistics.lock().key_frame_jumps += 1,
             Fed::Picture(picture) => {
-                setup.statistics.lock().decode.record(std::mem::take(&mut self.decoding));
-                if picture.frame == goal {
-                    (self.goal, self.losses) = (None, 0);
-                }
+                let is_goal = picture.frame == frame;
                 self.keep(picture)?;
+                if is_goal {
+                    self.goal = None;
+                    self.selection().note_goal(frame);
+                }
             }
         }
         self.job.session.note_progress();
-        Ok(Pace::Now)
+        Ok(pace)
     }
 
-    fn keep(&self, mut picture: Picture) -> std::result::Result<(), Failure> {
+    fn keep(&self, mut picture: Picture) -> std::result::Result<(), Setback> {
         let (Job { session, setup, .. }, surface) = (&self.job, &*picture.surface);
         if let Err(format) = surface.planes()
             && (surface.is_lent() || !setup.device.can_read(surface))
         {
-            return Err(Failure::Unsupported(format!("the output cannot read {format}")));
+            return Err(Setback::Refusal(format!("the output cannot read {format}")));
         }
         if !session.mailbox.lock().frames.has_use_for(picture.frame) {
             return Ok(());
@@ -298,6 +260,30 @@ impl Worker {
     }
 }
 
+/// What the session's request asks for, at the moment of each question.
+struct Playback<'a> {
+    session: &'a Session,
+    goal: Goal,
+}
+
+impl Demand for Playback<'_> {
+    fn is_due_soon(&self, frame: FrameIndex) -> bool {
+        self.session.mailbox.lock().frames.is_due_soon(frame)
+    }
+
+    fn has_use_for(&self, frame: FrameIndex) -> bool {
+        self.session.mailbox.lock().frames.has_use_for(frame)
+    }
+
+    fn first_unsent(&self, is_sent: &mut dyn FnMut(FrameIndex) -> bool) -> Option<FrameIndex> {
+        self.session.mailbox.lock().frames.first_unsent(self.goal, is_sent)
+    }
+
+    fn samples_in_flight(&self) -> usize {
+        self.session.mailbox.lock().frames.samples_in_flight()
+    }
+}
+
 impl Session {
     /// Frees what the host discarded. Returns `false` once the session is closed.
     fn begin_step(&self) -> bool {
@@ -307,15 +293,8 @@ impl Session {
         let is_open = mailbox.closed_at.is_none();
         drop(mailbox);
         drop(discarded);
+        self.bench.sweep();
         is_open
-    }
-
-    fn note_progress(&self) {
-        self.mailbox.lock().note_progress();
-    }
-
-    fn rest(&self) -> Pace {
-        if self.mailbox.lock().try_rest() { Pace::WhenWoken } else { Pace::Now }
     }
 }
 
@@ -340,10 +319,5 @@ impl ReadAt for Watched<'_> {
 }
 
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(Error::Panicked(text(&*panic))))
-}
-
-fn text(panic: &(dyn Any + Send)) -> String {
-    let literal = panic.downcast_ref::<&str>().copied();
-    literal.or(panic.downcast_ref::<String>().map(String::as_str)).unwrap_or("no message").into()
+    panics::catch(work).unwrap_or_else(|text| Err(Error::Panicked(text)))
 }

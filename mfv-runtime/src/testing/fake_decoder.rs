@@ -14,6 +14,7 @@ use mfv_format::{Asset, FrameIndex, Size};
 
 use super::{
     fixtures::{self, Fixture},
+    guard_clip::{self, Flaw},
     numbered,
     world::{Mishap, World},
 };
@@ -21,6 +22,9 @@ use crate::decode::{
     AccessUnit, Backend, Chroma, DecodeError, Decoder, Framing, IsWanted, Label, Plane, Planes,
     Received, Sent, Surface, bitstream,
 };
+
+/// How often a picture in flight is `Pending`.
+const POLLS_IN_FLIGHT: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Output {
@@ -35,12 +39,21 @@ pub(crate) enum Output {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Quirks {
     pub(crate) name: &'static str,
+    pub(crate) is_hardware: bool,
+    pub(crate) device: &'static str,
+    /// What it gets wrong in the guard's clip.
+    pub(crate) flaw: Option<Flaw>,
     pub(crate) framing: Framing,
     pub(crate) output: Output,
     /// Frames held back beyond what reordering needs.
     pub(crate) lag: usize,
     /// Every other call finds it busy.
     pub(crate) asynchronous: bool,
+    /// How many samples it works on at once, holding none back. Each takes a few calls to finish.
+    pub(crate) in_flight: Option<usize>,
+    /// After a picture it takes no sample until it has been asked for another.
+    pub(crate) must_be_asked_again: bool,
+    pub(crate) most_pictures: u64,
     pub(crate) decode_order: bool,
     pub(crate) ignores_timestamps: bool,
     /// Pictures are its own buffers: it stalls while one is held, and a reset revokes them.
@@ -55,10 +68,16 @@ pub(crate) struct Quirks {
 impl Quirks {
     pub(crate) const PLAIN: Self = Self {
         name: "plain",
+        is_hardware: false,
+        device: "a card, driver 1",
+        flaw: None,
         framing: Framing::AnnexB,
         output: Output::I420,
         lag: 0,
         asynchronous: false,
+        in_flight: None,
+        must_be_asked_again: false,
+        most_pictures: u64::MAX,
         decode_order: false,
         ignores_timestamps: false,
         lends_buffers: false,
@@ -103,15 +122,30 @@ impl Quirks {
     };
     const OPEN_HARMONY: Self =
         Self { name: "open-harmony", output: Output::I420, lag: 2, ..Self::MEDIA_CODEC };
+    pub(crate) const LOW_LATENCY: Self =
+        Self { name: "low-latency", lag: 0, must_be_asked_again: true, ..Self::MEDIA_FOUNDATION };
+    pub(crate) const VULKAN_VIDEO: Self = Self {
+        name: "vulkan-video",
+        output: Output::TextureSlice,
+        in_flight: Some(4),
+        decode_order: true,
+        ..Self::PLAIN
+    };
 
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 8] = [
         Self::PLAIN,
         Self::MEDIA_FOUNDATION,
         Self::WINE,
         Self::MEDIA_CODEC,
         Self::VIDEO_TOOLBOX,
         Self::OPEN_HARMONY,
+        Self::LOW_LATENCY,
+        Self::VULKAN_VIDEO,
     ];
+
+    pub(crate) const fn in_hardware(self) -> Self {
+        Self { is_hardware: true, ..self }
+    }
 
     pub(crate) fn backend(self, world: &World) -> Arc<dyn Backend> {
         Arc::new(FakeBackend { quirks: self, world: world.clone() })
@@ -128,6 +162,18 @@ impl Backend for FakeBackend {
         self.quirks.name
     }
 
+    fn is_hardware(&self) -> bool {
+        self.quirks.is_hardware
+    }
+
+    fn device(&self) -> String {
+        self.quirks.device.into()
+    }
+
+    fn most_pictures(&self) -> u64 {
+        self.quirks.most_pictures
+    }
+
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
         let unsupported = |reason: &str| DecodeError::Unsupported(reason.into());
         let (least, most) = self.quirks.sides.ok_or_else(|| unsupported("not installed"))?;
@@ -135,13 +181,20 @@ impl Backend for FakeBackend {
         if width.min(height) < least || width.max(height) > most {
             return Err(unsupported("the size is out of range"));
         }
+        let clip = fixtures::holding(asset);
         self.world.books().decoders += 1;
+        self.world.books().decoders_opened += 1;
+        self.world.books().checks += u32::from(guard_clip::is(clip));
         Ok(Box::new(FakeDecoder {
             quirks: self.quirks,
             world: self.world.clone(),
-            clip: fixtures::holding(asset),
+            clip,
             inside: Vec::new(),
             last_position: None,
+            last_key: None,
+            unused_label: 0,
+            polls: 0,
+            was_asked_again: true,
             has_parameter_sets: self.quirks.framing == Framing::LengthPrefixed,
             announced: !self.quirks.announces_stream_change,
             draining: false,
@@ -159,6 +212,12 @@ struct FakeDecoder {
     clip: &'static Fixture,
     inside: Vec<FakeSurface>,
     last_position: Option<usize>,
+    /// The latest IDR and its label.
+    last_key: Option<(FrameIndex, Label)>,
+    unused_label: u64,
+    /// How often the oldest picture in flight has been asked for.
+    polls: u32,
+    was_asked_again: bool,
     has_parameter_sets: bool,
     announced: bool,
     draining: bool,
@@ -189,7 +248,7 @@ impl FakeDecoder {
         &self.clip.bytes[sample.offset as usize..][..sample.size as usize]
     }
 
-    fn check_input(&mut self, bytes: &[u8], frame: FrameIndex) {
+    fn check_input(&mut self, AccessUnit { bytes, frame, label, .. }: AccessUnit) {
         let (index, stream) = (self.clip.asset.samples(), self.clip.asset.stream());
         let (position, prefix) = (index.decode_position(frame).unwrap(), stream.nal_length_size());
         let stored = self.stored(position);
@@ -209,10 +268,20 @@ impl FakeDecoder {
             }
         };
         let is_spare = |position| self.stored(position)[prefix] & 0x60 == 0;
-        let has_references = match self.last_position {
-            Some(last) => last < position && (last + 1..position).all(is_spare),
-            None => index.is_key_frame(frame),
+        let follows = |last| last < position && (last + 1..position).all(is_spare);
+        let has_references = index.is_key_frame(frame) || self.last_position.is_some_and(follows);
+        if index.is_key_frame(frame) {
+            // An IDR's place in decode order is its frame's number.
+            let is_twin = self.last_position == Some(position) && self.holds_pictures_back();
+            self.world.forbid(is_twin, "an IDR came twice in a row");
+            self.world.forbid(label.0 < self.unused_label, "a label did not rise");
+            self.last_key = Some((frame, label));
+        }
+        let is_in_step = |(key, first): (FrameIndex, Label)| {
+            label.0 + u64::from(key.0) == first.0 + u64::from(frame.0)
         };
+        self.world.forbid(!self.last_key.is_some_and(is_in_step), "a label was out of step");
+        self.unused_label = self.unused_label.max(label.0 + 1);
         self.world.forbid(!is_intact, "a sample came in the wrong framing");
         self.world.forbid(!self.has_parameter_sets, "a sample came before the parameter sets");
         self.world.forbid(!has_references, "a sample came without its references");
@@ -231,12 +300,23 @@ impl Decoder for FakeDecoder {
         self.quirks.framing
     }
 
+    fn holds_pictures_back(&self) -> bool {
+        self.quirks.in_flight.is_none()
+    }
+
+    fn wait(&mut self, _: Duration) -> bool {
+        self.world.books().waits += 1;
+        self.polls = POLLS_IN_FLIGHT;
+        self.quirks.in_flight.is_some() && !self.frozen
+    }
+
     fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
-        if !self.enter(0) || self.inside.len() > self.held_back() {
+        let room = self.quirks.in_flight.unwrap_or(self.held_back() + 1);
+        if !self.enter(0) || self.inside.len() >= room || !self.was_asked_again {
             return Ok(Sent::Full);
         }
-        self.check_input(unit.bytes, unit.frame);
-        let mut surface = FakeSurface::new(self, unit.frame, unit.label);
+        self.check_input(unit);
+        let mut surface = FakeSurface::new(self, unit);
         self.world.books().samples_sent += 1;
         let mishap = self.world.books().mishap.take();
         match mishap {
@@ -258,11 +338,16 @@ impl Decoder for FakeDecoder {
         Ok(Sent::Taken)
     }
 
-    fn receive(&mut self, _: IsWanted) -> Result<Received, DecodeError> {
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
+        self.was_asked_again = true;
         if !self.enter(1) || !self.draining && self.inside.len() <= self.held_back() {
             return Ok(Received::Pending);
         }
         if !std::mem::replace(&mut self.announced, true) {
+            return Ok(Received::Pending);
+        }
+        if self.quirks.in_flight.is_some() && self.polls < POLLS_IN_FLIGHT {
+            self.polls += 1;
             return Ok(Received::Pending);
         }
         if !self.quirks.decode_order {
@@ -271,15 +356,23 @@ impl Decoder for FakeDecoder {
         if self.inside.is_empty() {
             return Ok(Received::Drained);
         }
+        self.world.books().inside = self.inside.len();
         let surface = self.inside.remove(0);
-        self.lent = surface.revoked.as_ref().map(Arc::downgrade).unwrap_or_default();
+        self.polls = 0;
+        self.was_asked_again = !self.quirks.must_be_asked_again;
         let label = Some(surface.label).filter(|_| !self.quirks.ignores_timestamps);
+        if !(is_wanted(label) && surface.was_wanted) {
+            return Ok(Received::Unwanted { label });
+        }
+        self.world.books().pictures_given += 1;
+        self.lent = surface.revoked.as_ref().map(Arc::downgrade).unwrap_or_default();
         Ok(Received::Picture { surface: Box::new(surface), label })
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {
         self.enter(0);
         self.world.forbid(self.draining, "a decoder was drained twice");
+        self.world.books().drains += 1;
         self.draining = true;
         Ok(())
     }
@@ -289,6 +382,7 @@ impl Decoder for FakeDecoder {
         if let Some(revoked) = self.lent.upgrade() {
             revoked.store(true, SeqCst);
         }
+        self.world.books().resets += 1;
         self.inside.clear();
         self.has_parameter_sets &= !self.quirks.reset_loses_parameter_sets;
         (self.last_position, self.draining) = (None, false);
@@ -306,6 +400,9 @@ impl Drop for FakeDecoder {
 pub(crate) struct FakeSurface {
     pub(crate) frame: FrameIndex,
     label: Label,
+    was_wanted: bool,
+    /// For a frame of the guard's clip: what is wrong with it.
+    guard: Option<Option<Flaw>>,
     /// The last GPU command that reads it.
     pub(crate) read_until: Cell<u64>,
     /// After this time it may be freed, though the GPU is not known to have read it.
@@ -321,15 +418,19 @@ pub(crate) struct FakeSurface {
 }
 
 impl FakeSurface {
-    fn new(decoder: &FakeDecoder, frame: FrameIndex, label: Label) -> Self {
+    fn new(decoder: &FakeDecoder, AccessUnit { frame, label, is_wanted, .. }: AccessUnit) -> Self {
         let (asset, output) = (&decoder.clip.asset, decoder.quirks.output);
         let (size, coded) = (asset.stream().size(), asset.stream().coded_size());
         let (stride, slice_height) = (coded.width as usize + 34, coded.height as usize + 16);
+        let guard = guard_clip::is(decoder.clip).then_some(decoder.quirks.flaw);
         let mut bytes = Vec::new();
         if matches!(output, Output::I420 | Output::Nv12) {
             bytes.resize(stride * slice_height * 3 / 2, 0);
             fastrand::Rng::with_seed(frame.0.into()).fill(&mut bytes);
-            let picture = numbered::draw(asset.metadata().layout(), frame.0);
+            let picture = match guard {
+                Some(flaw) => guard_clip::picture(frame, flaw),
+                None => numbered::draw(asset.metadata().layout(), frame.0),
+            };
             let (luma, chroma) = picture.split_at(size.area() as usize);
             let (luma_out, chroma_out) = bytes.split_at_mut(stride * slice_height);
             let width = size.width as usize;
@@ -354,6 +455,8 @@ impl FakeSurface {
         Self {
             frame,
             label,
+            was_wanted: is_wanted,
+            guard,
             read_until,
             kept_until,
             output,
@@ -364,6 +467,13 @@ impl FakeSurface {
             revoked,
             world,
         }
+    }
+}
+
+impl FakeSurface {
+    /// What a GPU would unpack from it, if it is of the guard's clip.
+    pub(crate) fn guard_pixels(&self) -> Option<Vec<u8>> {
+        Some(guard_clip::pixels(self.frame, self.guard?))
     }
 }
 

@@ -13,6 +13,7 @@ use crate::{
     Error, Result,
     decode::Surface,
     output::{Bridge, Device, Fence},
+    session::guard,
 };
 
 pub(crate) const RENDER_GRACE: Duration = Duration::from_millis(200);
@@ -28,6 +29,8 @@ pub struct TextureId(usize);
 #[derive(Default)]
 pub(crate) struct Texture {
     number: Option<u32>,
+    /// In place of a number, for the guard's clip.
+    pixels: Option<Vec<u8>>,
     /// The last GPU command that touches it.
     used_until: u64,
     /// The command that will end in an error.
@@ -58,14 +61,25 @@ impl World {
 
     /// Submits a command that puts the surface's number in the texture.
     pub(crate) fn write_texture(&self, id: TextureId, surface: &dyn Surface) -> u64 {
-        let number = number_in(surface);
+        let pixels = as_fake(surface).and_then(FakeSurface::guard_pixels);
+        let number = pixels.is_none().then(|| number_in(surface));
         let command = self.use_texture(id);
         let mut books = self.books();
-        books.textures[id.0].number = Some(number);
+        books.textures[id.0].number = number;
+        books.textures[id.0].pixels = pixels;
         if std::mem::take(&mut books.fails_next_write) {
             books.textures[id.0].failing = Some(command);
         }
         command
+    }
+
+    /// What `command` copied out of a texture.
+    pub(crate) fn read_texture(&self, id: TextureId, command: u64) -> Result<Vec<u8>> {
+        self.forbid(!self.has_completed(command), "pixels were read before they had arrived");
+        if std::mem::take(&mut self.books().fails_next_read_back) {
+            return Err(Error::Graphics("no memory to map".into()));
+        }
+        Ok(self.books().textures[id.0].pixels.clone().unwrap_or_default())
     }
 
     pub(crate) fn number_in_texture(&self, id: TextureId) -> Option<u32> {
@@ -133,7 +147,17 @@ impl Device for FakeGpu {
             front: 0,
             written: 0,
             ring: [0; RING],
+            read_back: None,
         }))
+    }
+
+    fn guard_bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
+        self.world.books().guard_bridges += 1;
+        self.bridge(asset)
+    }
+
+    fn description(&self) -> String {
+        "a fake GPU".into()
     }
 
     fn can_read(&self, surface: &dyn Surface) -> bool {
@@ -159,6 +183,8 @@ pub(crate) struct FakeBridge {
     written: usize,
     /// The latest writes, the oldest first.
     ring: [u64; RING],
+    /// The command that copies the texture to memory.
+    read_back: Option<u64>,
 }
 
 impl FakeBridge {
@@ -200,6 +226,16 @@ impl Bridge for FakeBridge {
         self.textures.iter().try_for_each(|&id| self.world.check_texture(id))
     }
 
+    fn read_back(&mut self) -> Result<Option<Vec<u8>>> {
+        if self.world.is_lost(self.device) {
+            return Err(Error::DeviceLost);
+        }
+        let texture = self.textures[self.written];
+        let command = *self.read_back.get_or_insert_with(|| self.world.use_texture(texture));
+        let has_arrived = self.world.has_completed(command);
+        has_arrived.then(|| self.world.read_texture(texture, command)).transpose()
+    }
+
     fn publish(&mut self) {
         self.front = self.written;
     }
@@ -220,6 +256,7 @@ impl Drop for FakeBridge {
     fn drop(&mut self) {
         self.textures.iter().for_each(|&id| self.world.free_texture(id));
         self.world.books().bridges -= 1;
+        self.world.books().guard_bridges -= u32::from(Arc::ptr_eq(&self.asset, guard::clip()));
     }
 }
 

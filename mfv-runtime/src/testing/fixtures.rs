@@ -27,6 +27,11 @@ pub(crate) static ALL: LazyLock<Vec<Fixture>> = LazyLock::new(|| {
     paths.iter().map(|path| load(path)).collect()
 });
 
+/// The guard's clip, which is not numbered.
+pub(crate) static GUARD: LazyLock<Fixture> = LazyLock::new(|| {
+    load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/session/guard/clip.mfv"))
+});
+
 fn load(path: &Path) -> Fixture {
     let bytes = fs::read(path).unwrap();
     let sums = fs::read_to_string(path.with_extension("adler")).unwrap();
@@ -53,7 +58,7 @@ pub(crate) fn holding(asset: &Asset) -> &'static Fixture {
             && ours.map(|it| it.size).eq(theirs.map(|it| it.size))
     };
     let has_sound = asset.sound().is_some();
-    ALL.iter()
+    (ALL.iter().chain([&*GUARD]))
         .find(|it| if has_sound { has_same_video(&it.asset) } else { is_same(&it.asset) })
         .unwrap()
 }

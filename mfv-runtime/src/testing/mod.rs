@@ -6,6 +6,7 @@ pub(crate) mod fake_decoder;
 pub(crate) mod fake_gpu;
 pub(crate) mod fake_sound;
 pub(crate) mod fixtures;
+pub(crate) mod guard_clip;
 #[cfg(mobile_fakes)]
 pub(crate) mod mobile;
 pub(crate) mod numbered;

@@ -33,6 +33,8 @@ impl Rig {
 
     pub(crate) fn with(way: Way, budget: Budget) -> Self {
         let (runtime, driver) = Runtime::polled(budget);
+        // Its clip would take the mishaps that tests mean for their own. Its own tests turn it on.
+        runtime.set_decoder_guard(false);
         let world = World::with_time(driver.time());
         let graphics = Graphics::new(way, &world);
         Self { runtime, driver, world, graphics }

@@ -17,10 +17,22 @@ pub(crate) struct Books {
     pub(crate) decoders: u32,
     pub(crate) surfaces: u32,
     pub(crate) bridges: u32,
+    /// How many of those are the guard's.
+    pub(crate) guard_bridges: u32,
     pub(crate) slots: u32,
     pub(crate) textures: Vec<Texture>,
     pub(crate) decoder_calls: u64,
     pub(crate) samples_sent: u64,
+    pub(crate) decoders_opened: u32,
+    /// How often a decoder was opened on the guard's clip.
+    pub(crate) checks: u32,
+    pub(crate) resets: u32,
+    pub(crate) drains: u32,
+    /// Pictures that a real decoder would have copied.
+    pub(crate) pictures_given: u64,
+    /// How many samples were inside the decoder that last gave a picture.
+    pub(crate) inside: usize,
+    pub(crate) waits: u32,
     /// What happens to the next sample sent to any decoder.
     pub(crate) mishap: Option<Mishap>,
     /// The GPU works through numbered commands in order.
@@ -32,6 +44,7 @@ pub(crate) struct Books {
     pub(crate) fails_next_write: bool,
     /// A native renderer fails to make its next fence.
     pub(crate) fails_next_signal: bool,
+    pub(crate) fails_next_read_back: bool,
     /// Whatever would have crashed or corrupted a real system.
     pub(crate) violations: Vec<String>,
 }

@@ -68,7 +68,7 @@ fn a_write_that_fails_later_faults_its_own_clip_even_while_paused() {
 }
 
 #[test]
-fn a_lost_decoder_comes_back_on_the_same_frame() {
+fn a_lost_decoder_comes_back_and_playback_goes_on() {
     let (mut rig, mut seat) = Rig::showing("25-b");
     seat.player.play();
     let mut seen = vec![0];
@@ -76,21 +76,26 @@ fn a_lost_decoder_comes_back_on_the_same_frame() {
         rig.world.books().mishap = Some(Mishap::Lost);
         seen.extend(&rig.watch(&mut seat, 24)[1..]);
     }
-    assert_eq!(seen, Vec::from_iter(0..=100));
+    // The pause of 50 ms can cost one frame of 40 ms.
+    assert!(seen.windows(2).all(|it| (1..=2).contains(&(it[1] - it[0]))), "{seen:?}");
+    assert!(seen.len() >= 91 && seen.ends_with(&[100]), "{seen:?}");
     assert_eq!((seat.player.statistics().decoders_lost, rig.world.books().decoders), (10, 1));
 }
 
 #[test]
-fn a_decoder_that_is_lost_again_and_again_is_passed_over() {
+fn a_decoder_that_is_lost_again_and_again_is_retried_ever_later_and_then_passed_over() {
     let (mut rig, seat) = Rig::showing("25-p");
     seat.player.seek(FrameIndex(99));
-    while rig.driver.worker_count() > 0 {
+    let mut losses = Vec::new();
+    for millisecond in 0..1000 {
         rig.world.books().mishap = Some(Mishap::Lost);
-        rig.step_worker(0);
+        rig.settle();
+        losses.resize(seat.player.statistics().decoders_lost as usize, millisecond);
+        rig.pass(Duration::from_millis(1));
     }
+    assert_eq!(losses, [0, 50, 200, 700]);
     rig.driver.step_supervisor();
     assert!(matches!(seat.player.error(), Some(Error::NoDecoder(_))));
-    assert_eq!(seat.player.statistics().decoders_lost, 4);
 }
 
 #[test]

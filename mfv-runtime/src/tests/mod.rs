@@ -4,6 +4,10 @@ mod budget;
 mod conformance;
 mod control;
 mod faults;
+mod feeding;
+mod giving_way;
+#[cfg(feature = "software")]
+mod guard;
 #[cfg(mobile_fakes)]
 mod mobile;
 #[cfg(feature = "native")]

@@ -14,7 +14,6 @@ use super::{
     inbox::{Attended, Inbox, NextVisit},
     published::Published,
     shared::Shared,
-    watchdog::Watchdog,
 };
 use crate::{
     Input, Result, Statistics, Usage,
@@ -23,6 +22,7 @@ use crate::{
     session::{Job, Session, Setup},
     sound::Exchange,
     sync::{Lock, Signal},
+    watchdog::Watchdog,
 };
 
 /// How often the supervisor looks for a stall, within one stall deadline.

@@ -6,9 +6,10 @@ use super::{Core, Entry, Link};
 use crate::{
     Error, Sound,
     budget::Quota,
-    host::{hold::Hold, watchdog::Watchdog},
+    host::hold::Hold,
     player::{Heard, Machine, Part},
     sound::{Exchange, OpenDecoder, Sheet, SoundJob, Stream},
+    watchdog::Watchdog,
 };
 
 /// A session's sound, once its decoding has been started.

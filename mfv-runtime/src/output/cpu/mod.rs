@@ -27,6 +27,14 @@ impl Device for CpuDevice {
         }))
     }
 
+    fn guard_bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
+        Self(Blending::Gamma).bridge(asset)
+    }
+
+    fn description(&self) -> String {
+        "CPU".into()
+    }
+
     fn output_bytes(&self, asset: &Asset) -> u64 {
         2 * asset.memory(0).output
     }
@@ -59,6 +67,10 @@ impl Bridge for CpuBridge {
         self.unpacker.unpack(plan, planes, rgba, self.spare_content);
         self.spare_content = plan.content_rect();
         Ok(Box::new(Passed))
+    }
+
+    fn read_back(&mut self) -> Result<Option<Vec<u8>>> {
+        Ok(Some(self.spare.to_vec()))
     }
 
     fn publish(&mut self) {

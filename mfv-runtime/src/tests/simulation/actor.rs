@@ -23,12 +23,21 @@ use crate::{
     testing::{
         fake_decoder::Quirks,
         fixtures,
+        guard_clip::Flaw,
         rig::{Rig, Seat},
     },
 };
 
 pub(super) const STALL_DEADLINE: Duration = Duration::from_millis(600);
 const CLIPS: [&str; 7] = ["25-p", "29.97-b", "59.94-b", "side-mask", "opaque", "25-b-2", "25-p-1"];
+
+/// Words in a fallback's reason, and what they are counted as.
+const CAUSES: [(&str, &str); 4] = [
+    ("a while ago", "Remembered"),
+    ("clip wrong", "Wrong"),
+    ("no progress", "Stalled"),
+    ("panicked", "Panicked"),
+];
 
 /// Where the render thread is within a frame.
 enum Rendering {
@@ -75,8 +84,7 @@ impl Actor {
             check_samples: random.u8(..8) == 0,
             ..PlayerOptions::default()
         };
-        let decoders: Vec<_> =
-            (0..random.u8(1..3)).flat_map(|_| random.choice(Quirks::ALL)).collect();
+        let decoders: Vec<_> = (0..random.u8(1..4)).map(|_| any_decoder(random)).collect();
         Self {
             seat: rig.seat(&decoders, options.clone()),
             options,
@@ -140,6 +148,8 @@ impl Actor {
                 player.set_loop(looping);
             }
             80..85 => {
+                // With no clip to follow, it is opened, and that pauses.
+                self.is_playing &= !self.clips.is_empty();
                 let input = self.input(random);
                 self.seat.player.queue(input);
                 self.is_closed = false;
@@ -340,6 +350,14 @@ impl Actor {
                     "{error}"
                 );
             }
+            Event::Fallback(fallback) => {
+                let reason = &fallback.reason;
+                let is_a_real_panic =
+                    reason.contains("panicked") && !reason.contains("a bug in the decoder");
+                assert!(!is_a_real_panic, "{reason}");
+                let cause = CAUSES.iter().find(|&(words, _)| reason.contains(words));
+                cause.inspect(|(_, name)| coverage.note("fallback", &format_args!("{name}")));
+            }
             Event::Ended => (self.is_playing, self.anchor) = (false, None),
             _ => {}
         }
@@ -359,6 +377,16 @@ impl Actor {
 
     pub(super) fn assert_every_seek_ended(self) {
         assert_eq!(self.unended_seeks, BTreeSet::new());
+    }
+}
+
+fn any_decoder(random: &mut Rng) -> Quirks {
+    Quirks {
+        is_hardware: random.bool(),
+        // So that a run has many paths to check.
+        device: random.choice(["one card", "another", "a third"]).unwrap(),
+        flaw: (random.u8(..8) == 0).then_some(Flaw::SwapsChroma),
+        ..random.choice(Quirks::ALL).unwrap()
     }
 }
 

@@ -35,8 +35,8 @@ fn a_million_steps_keep_the_rules(way: Way) {
         assert!(std::panic::catch_unwind(run).is_ok(), "replay with MFV_SIM_SEED={seed}");
     }
     println!("{} steps: {coverage:#?}", RUNS * u64::from(STEPS_IN_A_RUN));
-    // Runs that reach little would prove little: 11 states, 10 events and 9 kinds of fault.
-    assert_eq!(coverage.0.values().filter(|&&count| count >= 10).count(), 30);
+    // Runs that reach little would prove little: 11 states, 10 events, 9 kinds of fault and 4 of fallback.
+    assert_eq!(coverage.0.values().filter(|&&count| count >= 10).count(), 34);
 }
 
 #[test]
@@ -90,6 +90,7 @@ impl Simulation {
             bytes: random.u64(600_000..3_000_000),
         };
         let rig = Rig::with(way, budget);
+        rig.runtime.set_decoder_guard(seed.is_multiple_of(4));
         let actors = (0..random.usize(1..4)).map(|_| Actor::new(&rig, &mut random)).collect();
         let (hung_until, gpu_busy_until) = Default::default();
         Self {
@@ -238,7 +239,8 @@ impl Simulation {
             (self.rig.runtime.usage(), self.budget, self.rig.world.books());
         assert!(usage.sessions <= budget.sessions && usage.encoded_pixels <= budget.encoded_pixels);
         assert!(usage.memory.total() <= budget.bytes);
-        let alive = books.decoders.max(books.bridges).max(self.rig.driver.worker_count() as u32);
+        let bridges = (books.bridges - books.guard_bridges).max(books.guard_bridges.min(1));
+        let alive = books.decoders.max(bridges).max(self.rig.driver.worker_count() as u32);
         assert!(alive <= usage.sessions, "quota was returned before retirement");
     }
 
@@ -249,7 +251,7 @@ impl Simulation {
         self.rig.world.books().fails_next_signal = false;
         self.actors.iter_mut().for_each(Actor::release);
         self.actors.iter_mut().for_each(Actor::pause);
-        for _ in 0..16 {
+        for _ in 0..24 {
             self.rig.world.run_gpu(0);
             self.rig.settle();
             self.rig.pass(STALL_DEADLINE / 4);

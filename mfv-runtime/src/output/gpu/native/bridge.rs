@@ -50,6 +50,15 @@ impl<A: Api> Device for NativeDevice<A> {
         }))
     }
 
+    fn guard_bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
+        let (shared, visits) = (self.shared.clone(), self.visits.clone());
+        Self { shared, blending: Blending::Gamma, visits }.bridge(asset)
+    }
+
+    fn description(&self) -> String {
+        self.shared.description.clone()
+    }
+
     fn can_read(&self, surface: &dyn Surface) -> bool {
         A::can_read(surface)
     }
@@ -128,6 +137,11 @@ impl<A: Api> Bridge for NativeBridge<A> {
 
     fn check(&mut self) -> Result<()> {
         self.clip.map_or(Ok(()), |clip| self.shared.check(clip))
+    }
+
+    fn read_back(&mut self) -> Result<Option<Vec<u8>>> {
+        let size = self.asset.metadata().layout().display_size();
+        self.clip.map_or(Ok(None), |clip| self.shared.read_back(clip, size))
     }
 
     fn mark_last_use(&mut self) -> Box<dyn Fence> {

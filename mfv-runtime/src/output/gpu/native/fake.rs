@@ -2,7 +2,7 @@
 
 use mfv_format::Size;
 
-use super::{Api, Point, Source, shared::Owner};
+use super::{Api, Point, ReadBack, Source, shared::Owner};
 use crate::{
     Error, Result,
     decode::Surface,
@@ -43,10 +43,30 @@ impl FakeApi {
     }
 }
 
+/// A texture, and the command that copies it.
+pub(crate) struct Download(TextureId, u64);
+
+impl ReadBack<FakeApi> for Download {
+    fn describe(_: &FakeApi) -> String {
+        "a fake native API".into()
+    }
+
+    fn start(api: &mut FakeApi, target: &TextureId, _: Size) -> Result<(Self, Point)> {
+        api.check_device()?;
+        let command = api.world.use_texture(*target);
+        Ok((Self(*target, command), command))
+    }
+
+    fn finish(self, api: &mut FakeApi, _: Size) -> Result<Vec<u8>> {
+        api.world.read_texture(self.0, self.1)
+    }
+}
+
 impl Api for FakeApi {
     type Texture = TextureId;
     type Target = TextureId;
     type Slot = Slot;
+    type ReadBack = Download;
 
     fn can_read(surface: &dyn Surface) -> bool {
         fake_gpu::is_on_device(surface)

@@ -108,14 +108,27 @@ impl Source {
     }
 }
 
+/// A target's pixels on their way to memory, for the guard. It keeps the rules of [`Api`].
+pub(crate) trait ReadBack<A: Api>: Sized + Send {
+    /// The API, and the card and the driver if it can tell.
+    fn describe(api: &A) -> String;
+
+    /// Submits a copy of a target that has been drawn to, and returns a point behind it.
+    fn start(api: &mut A, target: &A::Target, size: Size) -> Result<(Self, Point)>;
+
+    /// RGBA8 from the top left, with no padding. The device has passed the point.
+    fn finish(self, api: &mut A, size: Size) -> Result<Vec<u8>>;
+}
+
 /// One graphics API. Every method leaves the host's state as it found it, and only `finish` waits.
-pub(crate) trait Api: Send + 'static {
+pub(crate) trait Api: Sized + Send + 'static {
     /// The host's name for a target.
     type Texture: Copy + Send + 'static;
     /// A clip's display-size texture.
     type Target: Send;
     /// One of a clip's ring: plane textures, room for parameters, and whatever else one frame in flight needs.
     type Slot: Send;
+    type ReadBack: ReadBack<Self>;
 
     /// How many times a slot holds a picture: twice, if it stages its uploads itself.
     const COPIES: u64 = 1;

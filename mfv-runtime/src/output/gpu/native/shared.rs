@@ -10,9 +10,9 @@ use std::{
     time::Duration,
 };
 
-use mfv_format::SamplingPlan;
+use mfv_format::{SamplingPlan, Size};
 
-use super::{Api, Point, Source};
+use super::{Api, Point, ReadBack, Source};
 use crate::{
     Blending, Error, Result,
     clock::Clock,
@@ -30,9 +30,11 @@ pub(super) struct Owner<A: Api> {
 impl<A: Api> Owner<A> {
     pub(super) fn new(api: A) -> Self {
         let decoders = api.paired_decoders();
+        let description = A::ReadBack::describe(&api);
         let state = State { api, clips: BTreeMap::new(), closing: Vec::new() };
         let shared = Shared {
             state: Lock::new(Some(state)),
+            description,
             closed: Lock::default(),
             last_clip: 0.into(),
             progress: Arc::default(),
@@ -58,6 +60,7 @@ pub(super) type ClipId = u64;
 
 pub(super) struct Shared<A: Api> {
     state: Lock<Option<State<A>>>,
+    pub(super) description: String,
     closed: Lock<Vec<Closed>>,
     last_clip: AtomicU64,
     pub(super) progress: Arc<Progress>,
@@ -75,10 +78,14 @@ struct Clip<A: Api> {
     texture: A::Texture,
     /// The next to be used is first.
     ring: [Option<(Source, A::Slot)>; RING],
+    read_back: Option<(A::ReadBack, Point, Size)>,
 }
 
 impl<A: Api> Clip<A> {
     fn destroy(self, api: &mut A) {
+        if let Some((read_back, _, size)) = self.read_back {
+            _ = read_back.finish(api, size);
+        }
         self.ring.into_iter().flatten().for_each(|(_, slot)| api.destroy_slot(slot));
         api.destroy_target(self.target);
     }
@@ -132,7 +139,12 @@ impl<A: Api> Shared<A> {
                 Entry::Vacant(entry) => {
                     let (target, texture) =
                         api.create_target(plan.display_size(), blending == Blending::Linear)?;
-                    entry.insert(Clip { target, texture, ring: Default::default() })
+                    entry.insert(Clip {
+                        target,
+                        texture,
+                        ring: Default::default(),
+                        read_back: None,
+                    })
                 }
             };
             let source =
@@ -149,6 +161,19 @@ impl<A: Api> Shared<A> {
             let point = api.draw(&clip.target, slot, surface, &parameters)?;
             clip.ring.rotate_left(1);
             Ok((clip.texture, point))
+        })
+    }
+
+    /// Starts a copy of the clip's texture, or gives the pixels once that has arrived.
+    pub(super) fn read_back(&self, id: ClipId, size: Size) -> Result<Option<Vec<u8>>> {
+        self.with(|State { api, clips, .. }| {
+            let clip = clips.get_mut(&id).expect("it has been drawn");
+            if clip.read_back.is_none() {
+                let (read_back, point) = A::ReadBack::start(api, &clip.target, size)?;
+                clip.read_back = Some((read_back, point, size));
+            }
+            let arrived = clip.read_back.take_if(|(_, point, _)| self.progress.has_passed(*point));
+            arrived.map(|(read_back, ..)| read_back.finish(api, size)).transpose()
         })
     }
 

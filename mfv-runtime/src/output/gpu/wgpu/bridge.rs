@@ -9,7 +9,7 @@ use std::{
 
 use mfv_format::{Asset, SamplingPlan};
 
-use super::{Product, WgpuCanvas, WgpuRenderer, context::WgpuFence};
+use super::{Product, WgpuCanvas, WgpuRenderer, context::WgpuFence, read_back::ReadBack};
 use crate::{
     Blending, Error, Result,
     decode::Surface,
@@ -28,7 +28,16 @@ impl Device for WgpuDevice {
     fn bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
         let metadata = asset.metadata();
         let canvas = self.renderer.canvas(metadata.layout(), metadata.color(), self.blending)?;
-        Ok(Box::new(WgpuBridge { canvas, asset: asset.clone() }))
+        Ok(Box::new(WgpuBridge { canvas, asset: asset.clone(), read_back: None }))
+    }
+
+    fn guard_bridge(&self, asset: &Arc<Asset>) -> Result<Box<dyn Bridge>> {
+        let renderer = WgpuRenderer { product: Product::Texture, ..self.renderer.clone() };
+        Self { renderer, blending: Blending::Gamma }.bridge(asset)
+    }
+
+    fn description(&self) -> String {
+        super::read_back::describe(&self.renderer.context.device)
     }
 
     fn can_read(&self, surface: &dyn Surface) -> bool {
@@ -69,6 +78,7 @@ impl Device for WgpuDevice {
 pub(crate) struct WgpuBridge {
     pub(super) canvas: WgpuCanvas,
     pub(super) asset: Arc<Asset>,
+    read_back: Option<ReadBack>,
 }
 
 impl WgpuBridge {
@@ -113,6 +123,10 @@ impl Bridge for WgpuBridge {
                 .unwrap_or_else(|| Err(Error::Graphics(format!("wgpu cannot read {format}")))),
         };
         Ok(Box::new(fence?))
+    }
+
+    fn read_back(&mut self) -> Result<Option<Vec<u8>>> {
+        ReadBack::poll(&mut self.read_back, &self.canvas)
     }
 
     fn mark_last_use(&mut self) -> Box<dyn Fence> {

@@ -59,7 +59,7 @@ pub struct WgpuPlanes {
 
 /// Turns pictures of one layout into a texture, as a player's output does.
 pub struct WgpuCanvas {
-    context: Arc<Context>,
+    pub(super) context: Arc<Context>,
     /// That of the frame to be drawn. Its sizes never change.
     pub(super) plan: SamplingPlan,
     blending: Blending,

@@ -8,6 +8,7 @@ mod direct3d;
 #[cfg(video_toolbox)]
 mod metal;
 mod pipelines;
+mod read_back;
 mod target;
 #[cfg(feature = "vulkan-video")]
 mod video_device;

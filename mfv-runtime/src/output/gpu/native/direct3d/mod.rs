@@ -7,6 +7,7 @@ mod d3d12;
 
 use std::ffi::{CStr, c_void};
 
+use mfv_format::Size;
 use windows::{
     Win32::Graphics::{
         Direct3D::{
@@ -96,6 +97,22 @@ unsafe fn write_rows(plane: Plane, shape: PlaneShape, to: *mut u8, pitch: usize)
         // SAFETY: the caller's promise.
         unsafe { to.add(y * pitch).copy_from_nonoverlapping(row.as_ptr(), row.len()) };
     }
+}
+
+/// RGBA8 with no padding.
+///
+/// # Safety
+///
+/// `from` holds that many rows of pixels, `pitch` apart.
+unsafe fn read_rows(from: *const u8, pitch: usize, size: Size) -> Vec<u8> {
+    let mut pixels = Vec::new();
+    for y in 0..size.height as usize {
+        // SAFETY: the caller's promise.
+        let row =
+            unsafe { std::slice::from_raw_parts(from.add(y * pitch), size.width as usize * 4) };
+        pixels.extend_from_slice(row);
+    }
+    pixels
 }
 
 #[test]

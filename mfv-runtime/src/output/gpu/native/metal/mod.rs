@@ -4,6 +4,7 @@
 
 mod pass;
 mod queue;
+mod read_back;
 mod textures;
 
 #[cfg(video_toolbox)]
@@ -148,6 +149,7 @@ impl Api for Metal {
     type Texture = MetalTexture;
     type Target = Target;
     type Slot = Slot;
+    type ReadBack = read_back::Download;
 
     fn paired_decoders(&self) -> Vec<Arc<dyn Backend>> {
         vec![

@@ -3,6 +3,7 @@
 #[cfg(mobile_decoder)]
 mod mobile;
 mod program;
+mod read_back;
 mod state;
 
 use std::{
@@ -176,6 +177,7 @@ impl Api for OpenGl {
     type Texture = OpenGlTexture;
     type Target = Target;
     type Slot = Slot;
+    type ReadBack = read_back::Download;
 
     #[cfg(mobile_decoder)]
     fn paired_decoders(&self) -> Vec<std::sync::Arc<dyn crate::decode::Backend>> {

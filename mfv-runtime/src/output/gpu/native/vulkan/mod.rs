@@ -6,6 +6,7 @@ mod direct3d;
 mod mobile;
 mod objects;
 mod pass;
+mod read_back;
 mod slot;
 #[cfg(vulkan_video)]
 mod video;
@@ -169,6 +170,7 @@ impl Api for Vulkan {
     type Texture = VulkanTexture;
     type Target = Target;
     type Slot = Slot;
+    type ReadBack = read_back::Download;
     const COPIES: u64 = 2;
 
     #[cfg(mobile_decoder)]

@@ -21,6 +21,7 @@ pub(super) struct Gpu {
     pub(super) device: ash::Device,
     pub(super) queue_family: u32,
     memory: vk::PhysicalDeviceMemoryProperties,
+    pub(super) properties: vk::PhysicalDeviceProperties,
     longest_side: u32,
 }
 
@@ -135,6 +136,7 @@ impl Gpu {
                 device: ash::Device::load(instance.fp_v1_0(), vk::Device::from_raw(device as u64)),
                 queue_family,
                 memory: instance.get_physical_device_memory_properties(card),
+                properties: instance.get_physical_device_properties(card),
                 longest_side: instance
                     .get_physical_device_properties(card)
                     .limits

@@ -187,7 +187,13 @@ impl Slot {
 
 type Use = (ImageLayout, PipelineStageFlags, AccessFlags);
 
-fn transition(gpu: &Gpu, commands: vk::CommandBuffer, image: vk::Image, from: Use, to: Use) {
+pub(super) fn transition(
+    gpu: &Gpu,
+    commands: vk::CommandBuffer,
+    image: vk::Image,
+    from: Use,
+    to: Use,
+) {
     let barrier = vk::ImageMemoryBarrier::default()
         .image(image)
         .subresource_range(WHOLE_IMAGE)

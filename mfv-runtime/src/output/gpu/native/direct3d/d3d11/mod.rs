@@ -3,6 +3,7 @@
 #[cfg(media_foundation)]
 mod pair;
 mod pass;
+mod read_back;
 
 use std::{collections::VecDeque, ffi::c_void, time::Duration};
 
@@ -79,7 +80,7 @@ pub(crate) struct D3d11 {
 pub(crate) struct Target {
     drawn: ID3D11RenderTargetView,
     _sampled: ID3D11ShaderResourceView,
-    _texture: ID3D11Texture2D,
+    texture: ID3D11Texture2D,
     size: Size,
 }
 
@@ -155,6 +156,7 @@ impl Api for D3d11 {
     type Texture = D3d11Texture;
     type Target = Target;
     type Slot = Slot;
+    type ReadBack = read_back::Download;
 
     #[cfg(media_foundation)]
     fn paired_decoders(&self) -> Vec<std::sync::Arc<dyn crate::decode::Backend>> {
@@ -178,7 +180,7 @@ impl Api for D3d11 {
         let names =
             D3d11Texture { texture: texture.as_raw() as usize, view: sampled.as_raw() as usize };
         let drawn = drawn.map_err(failure)?;
-        Ok((Target { drawn, _sampled: sampled, _texture: texture, size }, names))
+        Ok((Target { drawn, _sampled: sampled, texture, size }, names))
     }
 
     fn create_slot(&mut self, source: Source, size: Size) -> Result<Slot> {

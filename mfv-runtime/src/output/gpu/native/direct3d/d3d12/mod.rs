@@ -4,6 +4,7 @@ mod objects;
 #[cfg(media_foundation)]
 mod pair;
 mod pass;
+mod read_back;
 mod slot;
 
 use std::ffi::c_void;
@@ -82,6 +83,7 @@ impl Api for D3d12 {
     type Texture = D3d12Texture;
     type Target = Target;
     type Slot = Slot;
+    type ReadBack = read_back::Download;
 
     #[cfg(media_foundation)]
     fn paired_decoders(&self) -> Vec<std::sync::Arc<dyn crate::decode::Backend>> {

@@ -8,7 +8,7 @@ use windows::Win32::Graphics::{Direct3D12::*, Dxgi::Common::DXGI_FORMAT};
 use super::super::{ONE_SAMPLE, failure};
 use crate::{Result, com::made};
 
-fn committed(
+pub(super) fn committed(
     device: &ID3D12Device,
     heap: D3D12_HEAP_TYPE,
     shape: D3D12_RESOURCE_DESC,

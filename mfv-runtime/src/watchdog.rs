@@ -2,14 +2,14 @@ use std::time::Duration;
 
 /// Notices a worker that is at work and getting nowhere.
 #[derive(Default)]
-pub(super) struct Watchdog {
+pub(crate) struct Watchdog {
     progress: Option<u64>,
     last_look: Duration,
     stuck_for: Duration,
 }
 
 impl Watchdog {
-    pub(super) fn is_stalled(
+    pub(crate) fn is_stalled(
         &mut self,
         progress: Option<u64>,
         deadline: Duration,

@@ -1,0 +1,23 @@
+//! What a worker is given, and what it answers after each step.
+
+use std::sync::Arc;
+
+use super::{Session, setup::Setup};
+use crate::Input;
+
+/// All that a worker needs, in a form that can go to its thread.
+#[derive(Clone)]
+pub(crate) struct Job {
+    pub(crate) session: Arc<Session>,
+    pub(crate) input: Input,
+    pub(crate) setup: Arc<Setup>,
+}
+
+/// When the next step is worth taking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    Now,
+    Soon,
+    WhenWoken,
+    Never,
+}
