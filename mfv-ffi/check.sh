@@ -34,20 +34,24 @@ cc "${strict[@]}" vulkan.c -L. -lmfv_ffi "-Wl,-rpath,$outside" -lvulkan -o vulka
 VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation timeout 120 ./vulkan "$clips/25-b.mfv" 2>&1 | tee vulkan.log
 if grep -q 'Validation Error' vulkan.log; then exit 1; fi
 
+echo "== Pulled sound is the clip's, and a pull leaves the heap alone"
+cc "${strict[@]}" sound.c "${shared[@]}" -lm -o sound
+timeout 600 ./sound "$clips/../sound/tone.mfv"
+
 echo "== Misuse is an error, and nothing leaks"
 cc "${strict[@]}" misuse.c "${shared[@]}" -o misuse
 # This driver has no threads and no compiler, which under valgrind would take minutes.
 LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=softpipe DRAW_USE_LLVM=0 MESA_SHADER_CACHE_DISABLE=true \
   valgrind --quiet --fair-sched=yes --error-exitcode=1 --num-callers=40 --suppressions=system.supp \
   --leak-check=full --show-leak-kinds=definite,indirect,possible --errors-for-leak-kinds=definite,indirect,possible \
-  ./misuse "$clips/29.97-b.mfv" >errors
+  ./misuse "$clips/29.97-b.mfv" "$clips/../sound/tone.mfv" >errors
 
 gave() { grep -qx "$1 $2" errors || { echo "misuse.c never had $2 from $1" >&2 && exit 1; }; }
 cc -E -P mfv.h | tr '\n' ' ' | grep -oE 'MfvStatus mfv_\w+\([^)]*\)' | cut -d' ' -f2- >functions
 while read -r function; do
   name=${function%%(*}
   gave "$name" '.*'
-  if [[ $function =~ Mfv(Runtime|Renderer|Input|Player)\ [a-z] ]]; then gave "$name" INVALID_HANDLE; fi
+  if [[ $function =~ Mfv(Runtime|Renderer|Input|Player|Sound)\ [a-z] ]]; then gave "$name" INVALID_HANDLE; fi
   if [[ $function == *'*'* ]]; then gave "$name" INVALID_ARGUMENT; fi
 done <functions
 diff <(cut -d'(' -f1 functions | sort) <(cut -d' ' -f1 errors | sort -u)

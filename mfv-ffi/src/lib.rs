@@ -10,6 +10,7 @@ mod output;
 mod player;
 mod renderer;
 mod runtime;
+mod sound;
 mod status;
 /// cbindgen:ignore
 #[cfg(feature = "unity")]

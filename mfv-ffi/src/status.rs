@@ -18,7 +18,7 @@ pub enum MfvStatus {
     InvalidHandle = 2,
     /// The library was built without what is asked for, or is older than the caller's header.
     Unsupported = 3,
-    /// Borrowed bytes are still being read.
+    /// Borrowed bytes are still being read, or another thread is pulling the sound.
     InUse = 4,
     /// 65,536 handles exist already.
     TooManyHandles = 5,
@@ -58,15 +58,17 @@ pub enum MfvStatus {
     Cancelled = 22,
     /// A wait reached its deadline.
     TimedOut = 23,
+    /// The clip's sound could not be decoded.
+    DamagedSound = 24,
 }
 
 /// By number.
-const MESSAGES: [&CStr; MfvStatus::TimedOut as usize + 1] = [
+const MESSAGES: [&CStr; MfvStatus::DamagedSound as usize + 1] = [
     c"success",
     c"an argument is null or out of range",
     c"the handle is 0, destroyed or of another kind",
     c"this build of the library does not support that",
-    c"the bytes are still being read",
+    c"it is still in use",
     c"there are too many handles",
     c"a bug in the library or a decoder was caught",
     c"something failed",
@@ -86,6 +88,7 @@ const MESSAGES: [&CStr; MfvStatus::TimedOut as usize + 1] = [
     c"no clip is open",
     c"the seek was cancelled",
     c"it did not happen in time",
+    c"the clip's sound is damaged",
 ];
 
 impl From<&Error> for MfvStatus {
@@ -108,6 +111,7 @@ impl From<&Error> for MfvStatus {
             Error::NotOpen => Self::NotOpen,
             Error::Cancelled => Self::Cancelled,
             Error::TimedOut => Self::TimedOut,
+            Error::DamagedSound { .. } => Self::DamagedSound,
             _ => Self::Other,
         }
     }

@@ -40,6 +40,11 @@ pub(crate) fn remove_if<T: Any + Send + Sync>(
     Ok(object)
 }
 
+pub(crate) fn unknown<T>(handle: u32) -> Failure {
+    let kind = type_name::<T>().rsplit(':').next().unwrap_or_default().to_lowercase();
+    Failure::new(MfvStatus::InvalidHandle, format!("no {kind} has the handle {handle:#x}"))
+}
+
 struct Table {
     slots: Vec<Slot>,
     vacant: Vec<u16>,
@@ -70,10 +75,8 @@ impl Table {
     fn get<T: Any + Send + Sync>(&self, handle: u32) -> Result<Arc<T>> {
         let slot = self.slots.get(usize::from(handle as u16));
         let slot = slot.filter(|slot| u32::from(slot.generation) == handle >> 16);
-        slot.and_then(|slot| slot.object.clone()?.downcast().ok()).ok_or_else(|| {
-            let kind = type_name::<T>().rsplit(':').next().unwrap_or_default().to_lowercase();
-            Failure::new(MfvStatus::InvalidHandle, format!("no {kind} has the handle {handle:#x}"))
-        })
+        let object = slot.and_then(|slot| slot.object.clone()?.downcast().ok());
+        object.ok_or_else(|| unknown::<T>(handle))
     }
 
     fn vacate(&mut self, index: u16) {

@@ -1,5 +1,6 @@
 //! What every entry point does on the way in and out.
 
+pub(crate) mod audio_slots;
 pub(crate) mod handles;
 pub(crate) mod structs;
 pub(crate) mod text;
@@ -20,6 +21,14 @@ pub(crate) fn guard(work: impl FnOnce() -> Result<()>) -> MfvStatus {
             text::set_last_error(&failure.detail);
             failure.status
         }
+    }
+}
+
+/// The panic barrier for an audio thread. Keeping a failure's details would allocate.
+pub(crate) fn guard_audio(work: impl FnOnce() -> std::result::Result<(), MfvStatus>) -> MfvStatus {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(outcome) => outcome.err().unwrap_or(MfvStatus::Ok),
+        Err(_) => MfvStatus::Panicked,
     }
 }
 

@@ -1,8 +1,7 @@
 //! Structs that start with their own size, so that a caller's header may be newer than the library.
 //!
 //! None ends in padding, which a later field could not be told from: one that has a 64-bit field
-//! ends in one, since a pointer may be shorter. All are at their first
-//! version: one that grows must go on accepting its old size.
+//! ends in one, since a pointer may be shorter. One that grows must go on accepting its old size.
 
 use std::{any::type_name, slice};
 
@@ -54,6 +53,28 @@ pub(crate) unsafe fn fill<T>(pointer: *mut T, make: impl FnOnce() -> Result<T>) 
         pointer.write_unaligned(make()?);
         pointer.cast::<u32>().write_unaligned((size_of::<T>() + length) as u32);
         pointer.add(1).cast::<u8>().write_bytes(0, length);
+    }
+    Ok(())
+}
+
+/// [`fill`] for a struct that had only `old_size` bytes in an earlier header.
+///
+/// # Safety
+///
+/// As for [`fill`], and `old_size` is less than the struct's.
+pub(crate) unsafe fn fill_grown<T>(
+    pointer: *mut T,
+    old_size: usize,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<()> {
+    // SAFETY: the caller's promise, and the size is checked first.
+    unsafe {
+        if pointer.is_null() || pointer.cast::<u32>().read_unaligned() as usize != old_size {
+            return fill(pointer, make);
+        }
+        let whole = make()?;
+        pointer.cast::<u8>().copy_from_nonoverlapping((&raw const whole).cast(), old_size);
+        pointer.cast::<u32>().write_unaligned(old_size as u32);
     }
     Ok(())
 }

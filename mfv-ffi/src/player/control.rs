@@ -190,7 +190,8 @@ pub extern "C" fn mfv_player_resume(player: MfvPlayer) -> MfvStatus {
     guard(|| get(player).map(|it| it.control.resume()))
 }
 
-/// Closes, and forgets the input, speed, loop, events and statistics: for going back to a pool.
+/// Closes, and forgets the input, speed, loop, volume, muting, events and statistics: for going back
+/// to a pool.
 ///
 /// Thread: any.
 #[unsafe(no_mangle)]

@@ -36,6 +36,9 @@ pub enum MfvEventKind {
     Fault = 9,
     /// A closed clip has given back all that it held.
     Retired = 10,
+    /// The clip's sound failed with `status`, and is silent from here on. The picture plays on.
+    /// It comes only if the sound is pulled.
+    SoundFailed = 11,
 }
 
 /// Events about a frame are raised when it is submitted, so they keep step with the picture.
@@ -86,6 +89,7 @@ impl MfvEvent {
             Event::Refused(error) => Self::failed(Kind::Refused, &error),
             Event::Fault(error) => Self::failed(Kind::Fault, &error),
             Event::Retired => Self::plain(Kind::Retired),
+            Event::SoundFailed(error) => Self::failed(Kind::SoundFailed, &error),
             _ => return None,
         })
     }

@@ -1,6 +1,6 @@
 //! What a player is doing, and what it is playing.
 
-use std::{ffi::c_char, sync::Arc};
+use std::{ffi::c_char, mem::offset_of, sync::Arc};
 
 use mfv_runtime::{Error, FrameIndex, State, format::Asset};
 
@@ -82,6 +82,10 @@ pub struct MfvClipFacts {
     pub has_alpha: u32,
     /// How many markers it has.
     pub marker_count: u32,
+    /// The samples a second of its sound, or 0 if it has none.
+    pub sound_sample_rate: u32,
+    /// 1 or 2, or 0 if it has no sound.
+    pub sound_channels: u32,
 }
 
 /// A named frame.
@@ -116,6 +120,10 @@ pub struct MfvStatistics {
     pub upload_seconds: f64,
     /// The mean time from a seek until its frame was submitted.
     pub seek_seconds: f64,
+    /// Pulls that had to give silence, because decoding was behind.
+    pub sound_underruns: u64,
+    /// The part of `bytes` that is for sound.
+    pub sound_bytes: u64,
 }
 
 fn asset(player: MfvPlayer) -> Result<Arc<Asset>> {
@@ -178,7 +186,8 @@ pub unsafe extern "C" fn mfv_player_time(player: MfvPlayer, time: *mut MfvTime) 
     guard(|| unsafe { structs::fill(time, look) })
 }
 
-/// The current clip's size, length and rate. Until its headers are read, `MFV_STATUS_NOT_OPEN`.
+/// The current clip's size, length, rate and sound. Until its headers are read,
+/// `MFV_STATUS_NOT_OPEN`.
 ///
 /// Thread: any.
 #[unsafe(no_mangle)]
@@ -186,6 +195,7 @@ pub unsafe extern "C" fn mfv_player_clip(player: MfvPlayer, clip: *mut MfvClipFa
     let look = || {
         let asset = asset(player)?;
         let (layout, timeline) = (asset.metadata().layout(), asset.metadata().timeline());
+        let sound = asset.metadata().sound();
         Ok(MfvClipFacts {
             size: 0,
             width: layout.display_size().width,
@@ -195,10 +205,13 @@ pub unsafe extern "C" fn mfv_player_clip(player: MfvPlayer, clip: *mut MfvClipFa
             rate_denominator: timeline.rate().denominator(),
             has_alpha: layout.alpha_rect().is_some().into(),
             marker_count: asset.metadata().markers().len() as u32,
+            sound_sample_rate: sound.map_or(0, |sound| sound.sample_rate()),
+            sound_channels: sound.map_or(0, |sound| sound.channels()),
         })
     };
+    let old_size = offset_of!(MfvClipFacts, sound_sample_rate);
     // SAFETY: the header's rule for pointers.
-    guard(|| unsafe { structs::fill(clip, look) })
+    guard(|| unsafe { structs::fill_grown(clip, old_size, look) })
 }
 
 /// One of the current clip's markers, from 0.
@@ -240,9 +253,12 @@ pub unsafe extern "C" fn mfv_player_statistics(
             decode_seconds: it.decode.mean().as_secs_f64(),
             upload_seconds: it.upload.mean().as_secs_f64(),
             seek_seconds: it.seek.mean().as_secs_f64(),
+            sound_underruns: it.sound_underruns,
+            sound_bytes: it.memory.sound,
             decoder: it.decoder.map_or(text::EMPTY, text::reply),
         })
     };
+    let old_size = offset_of!(MfvStatistics, sound_underruns);
     // SAFETY: the header's rule for pointers.
-    guard(|| unsafe { structs::fill(statistics, look) })
+    guard(|| unsafe { structs::fill_grown(statistics, old_size, look) })
 }

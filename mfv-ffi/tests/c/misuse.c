@@ -1,4 +1,4 @@
-// misuse NUMBERED.mfv: every function is called wrongly, and then rightly.
+// misuse NUMBERED.mfv TONE.mfv: every function is called wrongly, and then rightly.
 //
 // It prints each function with each error that it gave, for check.sh to set against the header.
 
@@ -79,6 +79,9 @@ static void not_a_player(uint32_t it) {
   BAD_HANDLE(mfv_player_clip(it, &SIZED(MfvClipFacts)));
   BAD_HANDLE(mfv_player_marker(it, 0, &SIZED(MfvMarkerFacts)));
   BAD_HANDLE(mfv_player_statistics(it, &SIZED(MfvStatistics)));
+  BAD_HANDLE(mfv_player_set_volume(it, 1));
+  BAD_HANDLE(mfv_player_set_muted(it, 1));
+  BAD_HANDLE(mfv_sound_create(it, &made));
   BAD_HANDLE(mfv_player_destroy(it));
 }
 
@@ -270,6 +273,93 @@ static void inputs(void) {
   OK(mfv_input_destroy(missing));
 }
 
+// A program that was built before these structs had their fields for sound.
+static void an_older_header(void) {
+  MfvPlayer player = new_player();
+  OK(mfv_player_open(player, input));
+  show(player, FRAME(3));
+  // Each is alone in its block, so Valgrind sees a write past its end.
+  uint32_t *clip = malloc(32), *statistics = malloc(64);
+  *clip = 32;
+  *statistics = 64;
+  OK(mfv_player_clip(player, (MfvClipFacts *)clip));
+  OK(mfv_player_statistics(player, (MfvStatistics *)statistics));
+  REQUIRE(clip[0] == 32 && clip[1] == 96 && clip[7] == 3 && statistics[0] == 64 && statistics[4] > 0);
+  free(clip);
+  free(statistics);
+  OK(mfv_player_destroy(player));
+}
+
+static void wrong_sounds(void) {
+  MfvPlayer player = new_player();
+  MfvSound gone, sound;
+  OK(mfv_sound_create(player, &gone));
+  OK(mfv_sound_destroy(gone));
+  OK(mfv_sound_create(player, &sound));  // It takes the place of the last one.
+  float samples[6];
+  const uint32_t wrong[] = {0, 0xFFFFFFFF, gone, player, runtime};
+  for (int at = 0; at < 5; at++) {
+    BAD_HANDLE(mfv_sound_destroy(wrong[at]));
+    samples[5] = 1;
+    BAD_HANDLE(mfv_sound_pull(wrong[at], samples, 6, 48000, 2, 0));
+    REQUIRE(samples[5] == 0);
+  }
+  not_a_player(sound);
+  BAD_ARGUMENT(mfv_sound_create(player, NULL));
+  BAD_ARGUMENT(mfv_sound_pull(sound, NULL, 6, 48000, 2, 0));
+  BAD_ARGUMENT(mfv_sound_pull(sound, samples, 5, 48000, 2, 0));
+  BAD_ARGUMENT(mfv_sound_pull(sound, samples, 6, 48, 2, 0));
+  BAD_ARGUMENT(mfv_sound_pull(sound, samples, 6, 48000, 0, 0));
+  BAD_ARGUMENT(mfv_sound_pull(sound, samples, 6, 48000, 0x10002, 0));
+  const float no_amounts[] = {-1, NAN, INFINITY};
+  for (int at = 0; at < 3; at++) {
+    BAD_ARGUMENT(mfv_sound_pull(sound, samples, 6, 48000, 2, no_amounts[at]));
+    BAD_ARGUMENT(mfv_player_set_volume(player, no_amounts[at]));
+  }
+  BAD_ARGUMENT(mfv_player_set_volume(player, 17));
+  OK(mfv_sound_pull(sound, samples, 0, 48000, 2, 0));
+  OK(mfv_player_destroy(player));
+  OK(mfv_sound_pull(sound, samples, 6, 48000, 2, 1e18));
+  OK(mfv_sound_destroy(sound));
+}
+
+typedef struct { MfvSound sound; _Atomic int has_heard; } Listener;
+
+static void *pull_until_gone(void *argument) {
+  Listener *listener = argument;
+  float samples[441];
+  MfvStatus status;
+  while ((status = mfv_sound_pull(listener->sound, samples, 441, 44100, 1, 0.02)) == MFV_STATUS_OK) {
+    if (samples[440] != 0) listener->has_heard = 1;
+    // Once it has heard the clip, it is nearly always inside a pull.
+    if (!listener->has_heard) usleep(10000);
+  }
+  REQUIRE(status == MFV_STATUS_INVALID_HANDLE);
+  return NULL;
+}
+
+static void destroying_while_another_thread_pulls(const char *tone) {
+  MfvInput with_sound;
+  OK(mfv_input_from_path(tone, &with_sound));
+  for (int lap = 0; lap < 6; lap++) {
+    pthread_t thread;
+    Listener listener = {0};
+    MfvPlayer player = new_player();
+    OK(mfv_sound_create(player, &listener.sound));
+    REQUIRE(pthread_create(&thread, NULL, pull_until_gone, &listener) == 0);
+    OK(mfv_player_open(player, with_sound));
+    OK(mfv_player_set_loop(player, FRAME(0), &end));
+    OK(mfv_player_play(player));
+    EVENTUALLY((render(player), listener.has_heard));
+    if (lap % 2) OK(mfv_player_destroy(player));
+    OK(mfv_sound_destroy(listener.sound));
+    if (lap % 2 == 0) OK(mfv_player_destroy(player));
+    pthread_join(thread, NULL);
+    OK(mfv_runtime_wait_for_retirement(runtime, 120000));
+  }
+  OK(mfv_input_destroy(with_sound));
+}
+
 static void right_use(void) {
   MfvPlayer player = new_player();
   OK(mfv_player_queue(player, input));
@@ -289,6 +379,7 @@ static void right_use(void) {
   OK(mfv_player_clip(player, &clip));
   REQUIRE(clip.width == 96 && clip.height == 56 && clip.frame_count == 250 && clip.has_alpha);
   REQUIRE(clip.rate_numerator == 30000 && clip.rate_denominator == 1001 && clip.marker_count == 3);
+  REQUIRE(clip.sound_sample_rate == 0 && clip.sound_channels == 0);
   OK(mfv_player_marker(player, 2, &marker));
   REQUIRE(marker.frame == 50 && !strcmp(marker.name, "outro"));
   OK(mfv_player_statistics(player, &statistics));
@@ -343,7 +434,7 @@ static int entries(const char *folder) {
 }
 
 int main(int count, char **arguments) {
-  REQUIRE(count == 2 && mfv_abi_version() == MFV_ABI_VERSION && !*mfv_last_error());
+  REQUIRE(count == 3 && mfv_abi_version() == MFV_ABI_VERSION && !*mfv_last_error());
   path = arguments[1];
   FAILS(GRAPHICS, mfv_renderer_create_opengl(find_function, NULL, &made));
   REQUIRE(make_context_current());
@@ -356,10 +447,13 @@ int main(int count, char **arguments) {
   wrong_handles(renderer);
   wrong_arguments(renderer);
   a_newer_header();
+  an_older_header();
+  wrong_sounds();
   wrong_order(renderer);
   inputs();
   right_use();
   destroying_while_another_thread_renders();
+  destroying_while_another_thread_pulls(arguments[2]);
   OK(mfv_input_destroy(input));
   OK(mfv_runtime_destroy(runtime));
   EVENTUALLY(entries("/proc/self/task") == threads && entries("/proc/self/fd") == descriptors);

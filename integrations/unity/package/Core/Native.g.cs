@@ -213,7 +213,8 @@ namespace Mfv
         internal static extern MfvStatus mfv_player_resume(uint player);
 
         /// <summary>
-        ///  Closes, and forgets the input, speed, loop, events and statistics: for going back to a pool.
+        ///  Closes, and forgets the input, speed, loop, volume, muting, events and statistics: for going back
+        ///  to a pool.
         ///
         ///  Thread: any.
         /// </summary>
@@ -282,7 +283,8 @@ namespace Mfv
         internal static extern MfvStatus mfv_player_time(uint player, MfvTime* time);
 
         /// <summary>
-        ///  The current clip's size, length and rate. Until its headers are read, `MFV_STATUS_NOT_OPEN`.
+        ///  The current clip's size, length, rate and sound. Until its headers are read,
+        ///  `MFV_STATUS_NOT_OPEN`.
         ///
         ///  Thread: any.
         /// </summary>
@@ -337,6 +339,56 @@ namespace Mfv
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mfv_runtime_usage", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern MfvStatus mfv_runtime_usage(uint runtime, MfvBudget* usage);
+
+        /// <summary>
+        ///  The player's sound, which lasts from clip to clip and through a reset. A player has one at a
+        ///  time: an older one fades out, and gives silence until it is destroyed. So does one whose player
+        ///  is destroyed. It is in version 3 and later, as is all about sound.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_sound_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_sound_create(uint player, uint* sound);
+
+        /// <summary>
+        ///  Ends a sound, even while it is pulled: it then waits for that one pull. The picture plays on.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_sound_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_sound_destroy(uint sound);
+
+        /// <summary>
+        ///  Overwrites `count` floats with the next sound, or with silence. They are interleaved, for 1 to
+        ///  32 `channels` at a `sample_rate` of 8,000 to 384,000. One channel gets the mean of left and
+        ///  right; of more, the first two are used.
+        ///
+        ///  Pull all the time, whatever the player's state. While sound is pulled it is the player's clock,
+        ///  and `latency_seconds` is the time from this call until its first sample is heard.
+        ///
+        ///  It never locks, allocates, frees or waits, and so it never sets `mfv_last_error`. If it fails, it
+        ///  still writes silence. While another thread pulls the same sound it gives `MFV_STATUS_IN_USE`.
+        ///
+        ///  Thread: any, and meant for the audio thread.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_sound_pull", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_sound_pull(uint sound, float* samples, uint count, uint sample_rate, uint channels, double latency_seconds);
+
+        /// <summary>
+        ///  The factor for the sound's samples, from 0 to 16. The default is 1.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_player_set_volume", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_player_set_volume(uint player, float volume);
+
+        /// <summary>
+        ///  Unless `is_muted` is 0, silences the sound. Muted sound is still the clock.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_player_set_muted", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_player_set_muted(uint player, uint is_muted);
 
         /// <summary>
         ///  What an `MfvStatus` means, in a text that lasts for ever. It is never null.
@@ -613,6 +665,14 @@ namespace Mfv
         ///  How many markers it has.
         /// </summary>
         public uint marker_count;
+        /// <summary>
+        ///  The samples a second of its sound, or 0 if it has none.
+        /// </summary>
+        public uint sound_sample_rate;
+        /// <summary>
+        ///  1 or 2, or 0 if it has no sound.
+        /// </summary>
+        public uint sound_channels;
     }
 
     /// <summary>
@@ -677,6 +737,14 @@ namespace Mfv
         ///  The mean time from a seek until its frame was submitted.
         /// </summary>
         public double seek_seconds;
+        /// <summary>
+        ///  Pulls that had to give silence, because decoding was behind.
+        /// </summary>
+        public ulong sound_underruns;
+        /// <summary>
+        ///  The part of `bytes` that is for sound.
+        /// </summary>
+        public ulong sound_bytes;
     }
 
     /// <summary>
@@ -837,6 +905,11 @@ namespace Mfv
         ///  A closed clip has given back all that it held.
         /// </summary>
         Retired = 10,
+        /// <summary>
+        ///  The clip's sound failed with `status`, and is silent from here on. The picture plays on.
+        ///  It comes only if the sound is pulled.
+        /// </summary>
+        SoundFailed = 11,
     }
 
     /// <summary>
@@ -969,7 +1042,7 @@ namespace Mfv
         /// </summary>
         Unsupported = 3,
         /// <summary>
-        ///  Borrowed bytes are still being read.
+        ///  Borrowed bytes are still being read, or another thread is pulling the sound.
         /// </summary>
         InUse = 4,
         /// <summary>
@@ -1048,6 +1121,10 @@ namespace Mfv
         ///  A wait reached its deadline.
         /// </summary>
         TimedOut = 23,
+        /// <summary>
+        ///  The clip's sound could not be decoded.
+        /// </summary>
+        DamagedSound = 24,
     }
 
     /// <summary>
