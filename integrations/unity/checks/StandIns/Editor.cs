@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using StandIns;
 using UnityEngine;
 
@@ -15,7 +16,8 @@ namespace UnityEditor
 
     public static class EditorGUILayout
     {
-        public static void LabelField(string label, string label2) { }
+        public static readonly Dictionary<string, string> StandInLabels = new Dictionary<string, string>();
+        public static void LabelField(string label, string label2) => StandInLabels[label] = label2;
         public static void HelpBox(string message, MessageType type) { }
     }
 

@@ -20,6 +20,8 @@ namespace UnityEngine
         public override int GetHashCode() => base.GetHashCode();
         public static void DontDestroyOnLoad(Object target) { }
 
+        public static void Destroy(Object obj) => DestroyImmediate(obj);
+
         public static void DestroyImmediate(Object obj)
         {
             if (obj == null) return;
@@ -72,6 +74,7 @@ namespace UnityEngine
         public GameObject gameObject { get; internal set; }
         public Transform transform { get; } = null;
 
+        public T[] GetComponents<T>() => gameObject.Parts.OfType<T>().ToArray();
         public bool TryGetComponent<T>(out T component) => (component = gameObject.Parts.OfType<T>().FirstOrDefault()) != null;
 
         internal override void Destroying()
@@ -87,7 +90,13 @@ namespace UnityEngine
         public void SetParent(Transform parent, bool worldPositionStays) { }
     }
 
-    public class MonoBehaviour : Component
+    public class Behaviour : Component
+    {
+        public bool enabled { get; set; } = true;
+        public bool isActiveAndEnabled => enabled && gameObject.activeSelf;
+    }
+
+    public class MonoBehaviour : Behaviour
     {
         internal readonly Action LateUpdateMessage;
 
@@ -132,6 +141,7 @@ namespace UnityEngine
     public sealed class AddComponentMenu : Attribute { public AddComponentMenu(string menuName) { } }
     public class DefaultExecutionOrder : Attribute { public DefaultExecutionOrder(int order) { } }
     public class HeaderAttribute : Attribute { public HeaderAttribute(string header) { } }
+    public sealed class RangeAttribute : Attribute { public RangeAttribute(float min, float max) { } }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string tooltip) { } }
     public sealed class DisallowMultipleComponent : Attribute { }
     public sealed class HideInInspector : Attribute { }

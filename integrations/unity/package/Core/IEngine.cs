@@ -23,11 +23,16 @@ namespace Mfv
         void Report(Exception exception);
     }
 
-    /// <summary>What a playback tells its owner. Any but <see cref="TextureChanged"/> may give it commands.</summary>
+    /// <summary>What a playback tells its owner. Only its events, from <see cref="FirstFrame"/> on, may give it commands.</summary>
     internal interface IPlaybackListener
     {
         /// <summary>Null is clear. The old texture must not be drawn again.</summary>
         void TextureChanged(object texture);
+
+        /// <summary>It comes every frame while there is sound to pull, and always with the same tap.</summary>
+        void Sounding(SoundTap tap);
+
+        void Silent();
 
         void FirstFrame();
 

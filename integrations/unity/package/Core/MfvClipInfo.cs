@@ -10,6 +10,7 @@ namespace Mfv
             (Width, Height, FrameCount) = ((int)facts.width, (int)facts.height, (int)facts.frame_count);
             FrameRate = (double)facts.rate_numerator / facts.rate_denominator;
             HasAlpha = facts.has_alpha != 0;
+            (SoundSampleRate, SoundChannels) = ((int)facts.sound_sample_rate, (int)facts.sound_channels);
             Markers = markers;
         }
 
@@ -30,6 +31,12 @@ namespace Mfv
 
         /// <summary>False for an opaque clip.</summary>
         public bool HasAlpha { get; }
+
+        /// <summary>The samples a second of its sound, or 0 if it has none.</summary>
+        public int SoundSampleRate { get; }
+
+        /// <summary>1 or 2, or 0 if it has no sound.</summary>
+        public int SoundChannels { get; }
 
         /// <summary>Each marker's frame, by its name.</summary>
         public IReadOnlyDictionary<string, int> Markers { get; }

@@ -24,6 +24,9 @@ namespace Mfv
         /// <summary>Frames that playback passed without submitting.</summary>
         public long DroppedFrames => (long)native.dropped_frames;
 
+        /// <summary>How often the sound had a gap because its decoding was behind.</summary>
+        public long SoundUnderruns => (long)native.sound_underruns;
+
         /// <summary>What it holds of the budget.</summary>
         public long Bytes => (long)native.bytes;
 

@@ -1,6 +1,6 @@
 namespace Mfv
 {
-    // The half that talks to the native player, once a frame.
+    // The part that talks to the native player, once a frame.
     internal sealed partial class Playback
     {
         readonly MarkerNames names = new MarkerNames();
@@ -18,7 +18,9 @@ namespace Mfv
 
         public void Update()
         {
-            if (host == null || !wantsOpen) return;
+            if (host == null) return;
+            UpdateSound();
+            if (!wantsOpen) return;
             if (source.Absence != null)
             {
                 Fail(MfvStatus.Io, source.Absence);
@@ -88,6 +90,7 @@ namespace Mfv
         void Detach()
         {
             if (!native.Exists) return;
+            DetachSound();
             host.Retirement.Add(native);
             (native, isSeekSubmitted, lastFrame) = (default, false, -1);
             picture.Clear(host);
@@ -98,6 +101,8 @@ namespace Mfv
             retiredBeforeOpening = host.Retirement.Finished;
             SetSpeed(speed);
             SetLoop(loop);
+            SetVolume(volume);
+            SetMuted(isMuted);
             // Nothing starts until all is said, or the first frame might be shown before the one that is wanted.
             Interop.Check(Native.mfv_player_suspend(native.Handle));
             Interop.Check(Native.mfv_player_open(native.Handle, source.Handle));
@@ -139,6 +144,7 @@ namespace Mfv
                     break;
                 case MfvEventKind.Fallback:
                 case MfvEventKind.Refused:
+                case MfvEventKind.SoundFailed:
                     listener.Warned(Interop.Text(it.text));
                     break;
             }

@@ -76,6 +76,7 @@ namespace Mfv
         public void Leave()
         {
             var cancelled = Shut();
+            EndSound();
             host?.Remove(this);
             host = null;
             cancelled?.End(MfvStatus.Cancelled);

@@ -18,6 +18,8 @@ namespace Mfv.Editor
             EditorGUILayout.LabelField("Size", $"{clip.Size.x} × {clip.Size.y}");
             EditorGUILayout.LabelField("Length", $"{clip.FrameCount} frames at {clip.FrameRate:0.###} a second: {clip.Duration:0.##} s");
             EditorGUILayout.LabelField("Alpha", clip.HasAlpha ? "Yes" : "No");
+            var channels = clip.SoundChannels == 1 ? "Mono" : "Stereo";
+            EditorGUILayout.LabelField("Sound", clip.SoundChannels == 0 ? "None" : $"{channels}, {clip.SoundSampleRate} Hz");
             var (names, frames) = clip.Markers;
             for (var at = 0; at < names.Length; at++) EditorGUILayout.LabelField($"Marker \"{names[at]}\"", $"Frame {frames[at]}");
         }

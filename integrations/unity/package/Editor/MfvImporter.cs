@@ -6,7 +6,7 @@ using UnityEngine;
 namespace Mfv.Editor
 {
     /// <summary>Turns a <c>.mfv</c> file into an <see cref="MfvClip"/>, and refuses one that the player would.</summary>
-    [ScriptedImporter(1, "mfv")]
+    [ScriptedImporter(2, "mfv")]
     internal sealed class MfvImporter : ScriptedImporter
     {
         const int IconSide = 128;

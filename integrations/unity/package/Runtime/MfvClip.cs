@@ -15,6 +15,8 @@ namespace Mfv
         [SerializeField, HideInInspector] int frameCount;
         [SerializeField, HideInInspector] double frameRate = 1;
         [SerializeField, HideInInspector] bool hasAlpha;
+        [SerializeField, HideInInspector] int soundSampleRate;
+        [SerializeField, HideInInspector] int soundChannels;
         [SerializeField, HideInInspector] string[] markerNames = Array.Empty<string>();
         [SerializeField, HideInInspector] int[] markerFrames = Array.Empty<int>();
         MfvSource source;
@@ -34,6 +36,12 @@ namespace Mfv
         /// <summary>False for an opaque clip.</summary>
         public bool HasAlpha => hasAlpha;
 
+        /// <summary>The samples a second of its sound, or 0 if it has none.</summary>
+        public int SoundSampleRate => soundSampleRate;
+
+        /// <summary>1 or 2, or 0 if it has no sound.</summary>
+        public int SoundChannels => soundChannels;
+
         internal MfvSource Source => source ??= MfvSource.FromBytes(bytes);
 
         internal int ByteCount => bytes.Length;
@@ -46,6 +54,7 @@ namespace Mfv
         {
             (size, frameCount) = (new Vector2Int(info.Width, info.Height), info.FrameCount);
             (frameRate, hasAlpha) = (info.FrameRate, info.HasAlpha);
+            (soundSampleRate, soundChannels) = (info.SoundSampleRate, info.SoundChannels);
             markerNames = System.Linq.Enumerable.ToArray(info.Markers.Keys);
             markerFrames = Array.ConvertAll(markerNames, marker => info.Markers[marker]);
             Array.Sort(markerFrames, markerNames);

@@ -35,6 +35,13 @@ namespace Mfv
         [SerializeField] string textureProperty = "_MainTex";
         [SerializeField, Tooltip("Turn this off to keep your own. It must blend premultiplied alpha.")] bool setMaterial = true;
 
+        [Header("Sound")]
+        [SerializeField, Range(0, 1)] float volume = 1;
+        [SerializeField] bool muted;
+#if MFV_AUDIO
+        [SerializeField, Tooltip("For a mixer group or a 3D position. It must be the only one on its object.")] AudioSource audioSource;
+#endif
+
         [Header("Events")]
         [SerializeField] UnityEvent onFirstFrame = new UnityEvent();
         [SerializeField] UnityEvent<string> onMarker = new UnityEvent<string>();
@@ -44,6 +51,9 @@ namespace Mfv
 
         Playback playback;
         Surface surface;
+#if MFV_AUDIO
+        Speaker speaker;
+#endif
 
         /// <summary>The clip's first picture has been bound.</summary>
         public UnityEvent OnFirstFrame => onFirstFrame;
@@ -119,6 +129,32 @@ namespace Mfv
             }
         }
 
+        /// <summary>The factor for the sound's samples, from 0 to 16.</summary>
+        public float Volume
+        {
+            get => volume;
+            set
+            {
+                Playback.SetVolume(value);
+                volume = value;
+            }
+        }
+
+        /// <summary>Whether the sound is silenced.</summary>
+        public bool Muted
+        {
+            get => muted;
+            set => Playback.SetMuted(muted = value);
+        }
+
+#if MFV_AUDIO
+        /// <summary>
+        /// What plays the sound; with null, a hidden 2D source does. The player starts and stops it, and sets its clip.
+        /// It must have an object without any other AudioSource or AudioListener.
+        /// </summary>
+        public AudioSource AudioSource { get => audioSource; set => audioSource = value; }
+#endif
+
         internal int Turn => Playback.Turn;
 
         // Made on first use, because commands may come before the object has ever been active.
@@ -129,6 +165,7 @@ namespace Mfv
                 if (playback != null) return playback;
                 playback = new Playback(this);
                 (Speed, Loop) = (speed, loop);
+                SendSoundFields();
                 return playback;
             }
         }
@@ -201,6 +238,21 @@ namespace Mfv
 
         void IPlaybackListener.TextureChanged(object texture) => surface?.Show((Texture)texture);
 
+#if MFV_AUDIO
+        void IPlaybackListener.Sounding(SoundTap tap) => (speaker ??= new Speaker(tap, this)).Update(audioSource);
+
+        void IPlaybackListener.Silent()
+        {
+            speaker?.Dispose();
+            speaker = null;
+        }
+#else
+        // The project has no audio module. Sound that nobody pulls is not decoded.
+        void IPlaybackListener.Sounding(SoundTap tap) { }
+
+        void IPlaybackListener.Silent() { }
+#endif
+
         void IPlaybackListener.FirstFrame() => onFirstFrame.Invoke();
 
         void IPlaybackListener.Marker(string marker) => onMarker.Invoke(marker);
@@ -221,6 +273,13 @@ namespace Mfv
         {
             Playback.SetLoop(range);
             loop = isWhole;
+        }
+
+        // An animation's curve may overshoot.
+        void SendSoundFields()
+        {
+            playback?.SetVolume(Math.Clamp(volume, 0, Playback.Loudest));
+            playback?.SetMuted(muted);
         }
 
         Playback WithSource()
@@ -250,11 +309,16 @@ namespace Mfv
         void OnDestroy() => playback?.Open(null);
 
         // Unity calls this after an animation, and the next after the inspector, has written the fields.
-        void OnDidApplyAnimationProperties() => playback?.SetSpeed(speed);
+        void OnDidApplyAnimationProperties()
+        {
+            playback?.SetSpeed(speed);
+            SendSoundFields();
+        }
 
         void OnValidate()
         {
             if (playback != null) (Speed, Loop) = (speed, loop);
+            SendSoundFields();
         }
     }
 }
