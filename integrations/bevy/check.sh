@@ -13,6 +13,7 @@ libraries="$(PATH="$PATH:/sbin" ldconfig -p)"
 need_library() { [[ $libraries == *"$1"* ]] || packages+=("$2"); }
 has c++ || packages+=(build-essential)
 has pkg-config || packages+=(pkg-config)
+pkg-config --exists alsa 2>/dev/null || packages+=(libasound2-dev)
 has xvfb-run || packages+=(xvfb)
 has xauth || packages+=(xauth)
 compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null || packages+=(mesa-vulkan-drivers)
@@ -47,7 +48,7 @@ lint() {
 case "${1:-}" in
   "")
     lint
-    for feature in "" sprite pbr; do
+    for feature in "" sprite pbr sound; do
       cargo clippy "${same[@]}" --all-targets --no-default-features --features "$feature" -- -D warnings
     done
     cargo test "${same[@]}"

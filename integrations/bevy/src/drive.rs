@@ -24,7 +24,7 @@ pub(crate) fn drive_players(
     for (entity, mut player) in &mut players {
         let player = player.bypass_change_detection();
         let mut raise = |kind| {
-            if let Event::Fault(error) | Event::Refused(error) = &kind {
+            if let Event::Fault(error) | Event::Refused(error) | Event::SoundFailed(error) = &kind {
                 warn!("the MfvPlayer of {entity}: {error}");
             }
             let event = MfvEvent { entity, kind };

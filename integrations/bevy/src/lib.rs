@@ -22,6 +22,9 @@
 //! | `MeshMaterial2d<MfvMaterial>` | `sprite` | Adds |
 //! | `MaterialNode<MfvMaterial>` | `ui` | Adds |
 //! | `MeshMaterial3d<StandardMaterial>` | `pbr` | Adds, with the default handle or `AlphaMode::Premultiplied` |
+//!
+//! With the feature `sound`, a clip's sound plays through Bevy's audio. For spatial audio, give the
+//! player's entity `PlaybackSettings::ONCE.with_spatial(true)`.
 
 mod clip;
 mod drive;
@@ -30,6 +33,8 @@ mod images;
 mod player;
 mod plugin;
 mod render;
+#[cfg(feature = "sound")]
+mod sound;
 #[cfg(any(feature = "sprite", feature = "pbr"))]
 mod surfaces;
 #[cfg(feature = "vulkan-video")]
@@ -40,5 +45,7 @@ pub use event::MfvEvent;
 pub use mfv_runtime::{self as runtime, FrameIndex, Loop, Position};
 pub use player::MfvPlayer;
 pub use plugin::{MfvPlugin, MfvUpdate};
+#[cfg(feature = "sound")]
+pub use sound::MfvSound;
 #[cfg(feature = "sprite")]
 pub use surfaces::MfvMaterial;

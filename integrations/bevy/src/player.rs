@@ -39,6 +39,8 @@ struct Wishes {
     seek: Option<Position>,
     speed: f64,
     looping: Loop,
+    volume: f32,
+    is_muted: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -73,7 +75,14 @@ impl MfvPlayer {
         let mut options = PlayerOptions::default();
         // A despawned player holds its share of the budget for a few more frames.
         options.queue_when_over_budget = true;
-        let wishes = Wishes { drive: Drive::Clock, seek: None, speed: 1.0, looping: Loop::Off };
+        let wishes = Wishes {
+            drive: Drive::Clock,
+            seek: None,
+            speed: 1.0,
+            looping: Loop::Off,
+            volume: 1.0,
+            is_muted: false,
+        };
         let (images, status) = (Arc::default(), Status::Loading);
         Self { clip, options, images, wishes, status, last_target: None }
     }
@@ -89,6 +98,20 @@ impl MfvPlayer {
     #[must_use]
     pub fn with_loop(mut self, looping: Loop) -> Self {
         self.set_loop(looping);
+        self
+    }
+
+    /// See [`Self::set_volume`].
+    #[must_use]
+    pub fn with_volume(mut self, volume: f32) -> Self {
+        self.set_volume(volume);
+        self
+    }
+
+    /// Starts with its sound muted.
+    #[must_use]
+    pub fn muted(mut self) -> Self {
+        self.set_muted(true);
         self
     }
 
@@ -173,6 +196,22 @@ impl MfvPlayer {
         self.wishes.looping = looping;
     }
 
+    /// Sets the factor for the sound's samples, from 0 to 16. `GlobalVolume` applies on top of it.
+    pub fn set_volume(&mut self, volume: f32) {
+        self.wishes.volume = volume;
+        if let Some(player) = self.player() {
+            player.set_volume(volume);
+        }
+    }
+
+    /// Silences the sound, or brings it back at its volume.
+    pub fn set_muted(&mut self, is_muted: bool) {
+        self.wishes.is_muted = is_muted;
+        if let Some(player) = self.player() {
+            player.set_muted(is_muted);
+        }
+    }
+
     /// What it plays.
     pub fn clip(&self) -> &Handle<MfvClip> {
         &self.clip
@@ -228,6 +267,12 @@ impl MfvPlayer {
         Some(&opened.player)
     }
 
+    #[cfg(feature = "sound")]
+    pub(crate) fn shared_player(&self) -> Option<&Arc<Player>> {
+        let Status::Open(opened) = &self.status else { return None };
+        Some(&opened.player)
+    }
+
     pub(crate) fn open_clip(&self) -> Option<&MfvClip> {
         let Status::Open(opened) = &self.status else { return None };
         Some(&opened.clip)
@@ -244,7 +289,9 @@ impl MfvPlayer {
             self.wishes.drive = Drive::Paused;
         }
         let player = gpu.player(self.options.clone(), &self.images);
-        let Wishes { drive, seek, speed, looping } = &self.wishes;
+        let Wishes { drive, seek, speed, looping, volume, is_muted } = &self.wishes;
+        player.set_volume(*volume);
+        player.set_muted(*is_muted);
         player.set_speed(*speed);
         player.set_loop(looping.clone());
         let is_refused = player.open(clip.input()).is_err();

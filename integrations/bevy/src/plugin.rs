@@ -63,6 +63,8 @@ impl Plugin for MfvPlugin {
         render::build(app, runtime);
         #[cfg(any(feature = "sprite", feature = "pbr"))]
         crate::surfaces::build(app);
+        #[cfg(feature = "sound")]
+        crate::sound::build(app);
         #[cfg(feature = "vulkan-video")]
         match self.video.clone() {
             Some(Ok(video)) => _ = app.insert_resource(video),

@@ -9,6 +9,8 @@ mod lifetime;
 mod reload;
 mod rig;
 mod showcase;
+#[cfg(feature = "sound")]
+mod sound;
 
 #[path = "../../examples/showcase/pipelines.rs"]
 mod pipelines;

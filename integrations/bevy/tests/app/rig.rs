@@ -8,6 +8,7 @@ use std::{
 
 use bevy::{
     app::TerminalCtrlCHandlerPlugin,
+    audio::AudioPlugin,
     camera::RenderTarget,
     log::{Level, LogPlugin},
     prelude::*,
@@ -46,7 +47,17 @@ impl Rig {
         Self::with(size, Path::new(FIXTURES), |_| {})
     }
 
+    /// With Bevy's audio, which opens the sound device if there is one.
+    #[cfg(feature = "sound")]
+    pub fn with_audio(size: UVec2) -> Self {
+        Self::build(size, Path::new(FIXTURES), true, |_| {})
+    }
+
     pub fn with(size: UVec2, assets: &Path, add: impl FnOnce(&mut App)) -> Self {
+        Self::build(size, assets, false, add)
+    }
+
+    fn build(size: UVec2, assets: &Path, has_audio: bool, add: impl FnOnce(&mut App)) -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let window = WindowPlugin {
@@ -74,6 +85,9 @@ impl Rig {
             })
             .disable::<WinitPlugin>()
             .disable::<TerminalCtrlCHandlerPlugin>();
+        if !has_audio {
+            bevy = bevy.disable::<AudioPlugin>();
+        }
         if bevy::log::tracing::dispatcher::has_been_set() {
             bevy = bevy.disable::<LogPlugin>();
         }
