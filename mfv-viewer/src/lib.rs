@@ -47,7 +47,7 @@
 //! | `window`, `screenshot` | Drive a viewer, from a window's events or for one frame. |
 //! | `viewer` | Holds the open files and all that the user has set, and describes the window as a scene. |
 //! | `feed` | Brings one file's picture up to a given time. |
-//! | `sound` | Plays a track, and keeps time by what has left the speaker. |
+//! | `sound` | Plays a track or an asset's sound, and keeps time by what has left the speaker. |
 //! | `presenter` | Keeps a texture for each file and draws a scene: with wgpu, Direct3D 11 or the CPU. |
 //! | `text` | Turns a string into a small picture, with the system's fonts. |
 //! | `scene` | A list of triangles that any graphics API can draw. |

@@ -17,6 +17,15 @@ pub struct Cue {
     pub is_running: bool,
     /// Whether playing goes backwards.
     pub is_reversed: bool,
+    /// Set for the asset whose sound is heard.
+    pub(crate) lead: Option<Lead>,
+}
+
+/// How an asset plays by its own clock, which the transport then follows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Lead {
+    pub speed: f64,
+    pub loops: bool,
 }
 
 pub(crate) struct Transport {
@@ -65,12 +74,29 @@ impl Transport {
             time: if is_running { self.time } else { still },
             is_running,
             is_reversed: self.is_reversed,
+            lead: None,
         }
     }
 
-    /// Sound goes only with playing forwards at the normal speed.
+    /// A source's sound goes only with playing forwards at the normal speed.
     pub fn is_audible(&self) -> bool {
         self.cue().is_running && !self.is_reversed && self.doublings == 0
+    }
+
+    /// For an asset of this length. `None` at the speeds that the runtime has no sound for.
+    pub fn lead(&self, length: Duration) -> Option<Lead> {
+        let is_audible = self.cue().is_running && !self.is_reversed && self.doublings.abs() <= 1;
+        // A shorter asset waits at its end for the others.
+        let half_a_frame = self.timeline.rate().time_of(FrameIndex(1)) / 2;
+        let loops = self.loops && length + half_a_frame >= self.timeline.duration();
+        is_audible.then_some(Lead { speed: self.speed(), loops })
+    }
+
+    /// Goes to the time that the leading asset has reached. It crosses a loop's seam by itself.
+    pub fn keep_up_with(&mut self, time: Duration) {
+        let end = self.timeline.duration();
+        self.time = time.min(end - TICK);
+        self.is_playing &= self.loops || time < end;
     }
 
     pub fn change_speed(&mut self, doublings: i32) {
@@ -162,6 +188,23 @@ mod tests {
             Transport::new(Timeline::new(FrameRate::new(30, 1).unwrap(), 100).unwrap());
         transport.step(7);
         assert_eq!(running().timeline.frame_at(transport.cue().time), FrameIndex(7));
+    }
+
+    #[test]
+    fn an_asset_leads_at_audible_speeds_and_loops_only_if_it_is_the_longest() {
+        let mut transport = running();
+        let whole = transport.timeline.duration();
+        let loops = |length| transport.lead(length).unwrap().loops;
+        assert_eq!(
+            [0, 10, 30].map(|it| loops(whole - Duration::from_millis(it))),
+            [true, true, false]
+        );
+        transport.change_speed(-3);
+        let speeds = [1; 5].map(|step| {
+            transport.change_speed(step);
+            transport.lead(whole).map(|lead| lead.speed)
+        });
+        assert_eq!(speeds, [None, Some(0.5), Some(1.0), Some(2.0), None]);
     }
 
     #[test]

@@ -11,6 +11,7 @@ mod studio;
 
 mod desktop;
 mod screenshots;
+mod sound;
 mod text;
 mod window;
 

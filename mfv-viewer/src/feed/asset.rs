@@ -10,7 +10,7 @@ use super::interface::{Feed, Progress, Stage};
 use crate::{
     options::{Decoding, View},
     report::FileReport,
-    transport::Cue,
+    transport::{Cue, Lead},
 };
 
 /// Longer than a game would wait: a tool may be reading from a slow disk on a busy machine.
@@ -25,6 +25,8 @@ pub(crate) struct AssetFeed {
     is_packed: Option<bool>,
     /// The last frame asked for, if that was by a seek.
     sought: Option<FrameIndex>,
+    /// How the player is playing by its own clock, if it is.
+    lead: Option<Lead>,
 }
 
 impl AssetFeed {
@@ -39,7 +41,15 @@ impl AssetFeed {
         let asset =
             Asset::open(&file).map_err(|it| anyhow!("{it}. Check it with `mfv validate`"))?;
         let file = Arc::new(file);
-        Ok(Some(Self { file, asset, decoding, player: None, is_packed: None, sought: None }))
+        Ok(Some(Self {
+            file,
+            asset,
+            decoding,
+            player: None,
+            is_packed: None,
+            sought: None,
+            lead: None,
+        }))
     }
 
     /// The packed view is the same stream, described as one opaque picture. So every presenter and
@@ -61,6 +71,17 @@ impl AssetFeed {
     }
 }
 
+/// Starts, changes or ends the player's lead, but for playing.
+fn steer(player: &Player, lead: Option<Lead>) {
+    let Lead { speed, loops } = lead.unwrap_or(Lead { speed: 1.0, loops: true });
+    if lead.is_none() {
+        player.pause();
+    }
+    player.set_speed(speed);
+    player.set_loop(if loops { Loop::Whole } else { Loop::Off });
+    player.set_muted(false);
+}
+
 fn has_metadata(file: &File) -> bool {
     let mut headers = Boxes::top_level(file).into_iter().flatten().map_while(Result::ok).take(64);
     headers.any(|header| header.extended_type() == Some(METADATA_UUID))
@@ -78,6 +99,7 @@ impl Feed for AssetFeed {
 
     fn show(&mut self, cue: Cue, view: View, stage: Stage) -> Result<Progress> {
         let (frame, is_packed) = (self.timeline().frame_at(cue.time), view == View::Packed);
+        let lead = cue.lead.filter(|_| cue.time < self.timeline().duration());
         let is_other = self.is_packed.replace(is_packed) != Some(is_packed);
         let input = is_other.then(|| self.input(is_packed)).transpose()?;
         let player = self.player.get_or_insert_with(|| {
@@ -92,19 +114,36 @@ impl Feed for AssetFeed {
         });
         if let Some(input) = input {
             player.open(input)?;
+            self.lead = None;
             // So that the start is decoded before the transport comes round to it.
             player.set_loop(Loop::Whole);
             player.seek(*self.sought.insert(frame));
         }
+        if lead != self.lead {
+            steer(player, lead);
+            if self.lead.is_none() {
+                if self.sought.take() != Some(frame) {
+                    player.seek(frame);
+                }
+                player.play();
+            }
+            self.lead = lead;
+        }
         match player.state() {
+            // The loop was turned on just too late.
+            State::Ended if lead.is_some_and(|lead| lead.loops) => player.play(),
+            _ if lead.is_some() => {}
             // A request would cancel the one in hand, and a fast scrub would show nothing at all.
             State::Opening | State::Preparing | State::Seeking | State::Closing => {}
             _ if cue.is_running => {
                 self.sought = None;
+                // Small steps of a short loop can look like playing, whatever the speed.
+                player.set_muted(cue.lead.is_none());
                 player.follow(frame);
             }
             _ if self.sought != Some(frame) => {
                 player.pause();
+                player.set_muted(false);
                 player.seek(*self.sought.insert(frame));
             }
             _ => {}
@@ -144,5 +183,13 @@ impl Feed for AssetFeed {
 
     fn asset(&self) -> Option<&Asset> {
         Some(&self.asset)
+    }
+
+    fn player(&self) -> Option<&Player> {
+        self.player.as_ref()
+    }
+
+    fn own_time(&self) -> Option<Duration> {
+        self.player.as_ref().filter(|_| self.lead.is_some())?.position()
     }
 }

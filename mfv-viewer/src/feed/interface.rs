@@ -1,10 +1,10 @@
 //! What the viewer asks of every open file.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use mfv_format::{Asset, Size, Timeline};
-use mfv_runtime::Runtime;
+use mfv_runtime::{Player, Runtime};
 
 use crate::{
     options::View,
@@ -40,7 +40,17 @@ pub trait Feed {
         None
     }
 
-    /// Its sound.
+    /// The player of that asset, from which its sound is pulled.
+    fn player(&self) -> Option<&Player> {
+        None
+    }
+
+    /// The time that the asset has reached, while its sound is heard and it keeps its own time.
+    fn own_time(&self) -> Option<Duration> {
+        None
+    }
+
+    /// Its sound, if it is no asset.
     fn sound(&self) -> Option<Arc<dyn Track>> {
         None
     }

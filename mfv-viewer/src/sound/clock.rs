@@ -1,11 +1,13 @@
-//! The clock that the pictures follow: the sound's, or else the system's.
+//! The clock that the pictures follow: a track's, or else the system's. It also lends the device to
+//! an asset, whose player keeps its own time.
 
 use std::{
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use mfv_runtime::{Player, SoundFormat};
 
 use super::{
     device::Device,
@@ -45,11 +47,33 @@ impl MasterClock {
         let before =
             std::mem::replace(&mut self.last_tick, transport.cue().is_running.then_some(now));
         let heard = self.heard(transport, now).unwrap_or_else(|error| {
-            warn(&format!("no sound, so the system clock keeps time: {error:#}"));
-            self.set_track(None);
+            self.give_up(&error, warn);
             None
         });
         heard.or(before.map(|before| now - before)).unwrap_or_default()
+    }
+
+    /// Has the device pull an asset's sound, in place of a track. Returns whether it still does.
+    pub fn pulls_from(&mut self, player: &Player, now: Instant, warn: impl Fn(&str)) -> bool {
+        self.pull_from(player, now).map_err(|error| self.give_up(&error, warn)).is_ok()
+    }
+
+    fn pull_from(&mut self, player: &Player, now: Instant) -> Result<()> {
+        if let Some(device) = &self.device {
+            return device.playout.lock().check(now);
+        }
+        let playout = &self.device.insert(Device::open()?).playout;
+        let rate = playout.lock().rate;
+        let format = SoundFormat::new(rate, 2);
+        let format = format.with_context(|| format!("the sound device wants {rate} Hz"))?;
+        let sound = player.sound();
+        playout.lock().pulled = Some((sound, format));
+        Ok(())
+    }
+
+    fn give_up(&mut self, error: &anyhow::Error, warn: impl Fn(&str)) {
+        warn(&format!("no sound, so the system clock keeps time: {error:#}"));
+        self.set_track(None);
     }
 
     /// `None` while there is nothing to hear.

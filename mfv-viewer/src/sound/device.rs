@@ -71,21 +71,20 @@ fn build<T: SizedSample + FromSample<f32>>(
     playout: SharedPlayout,
 ) -> Result<cpal::Stream> {
     let (channels, for_faults) = (usize::from(configuration.channels), playout.clone());
+    let mut pairs = Vec::new();
     let fill = move |output: &mut [T], info: &OutputCallbackInfo| {
         let latency =
             info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
         output.fill(T::EQUILIBRIUM);
         let instants = output.chunks_exact_mut(channels);
-        let mut locked = playout.lock();
-        for ([left, right], instant) in
-            locked.take(instants.len(), Instant::now(), latency).zip(instants)
-        {
+        pairs.resize(instants.len(), [0.0; 2]);
+        playout.lock().fill(&mut pairs, Instant::now(), latency);
+        for (&[left, right], instant) in pairs.iter().zip(instants) {
             let values = if channels == 1 { [left.midpoint(right); 2] } else { [left, right] };
             for (sample, value) in instant.iter_mut().zip(values) {
                 *sample = T::from_sample(value.clamp(-1.0, 0.999_999));
             }
         }
-        drop(locked);
         playout.wake();
     };
     let on_error = move |error: cpal::Error| {

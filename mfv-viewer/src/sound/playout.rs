@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
+use mfv_runtime::{Sound, SoundFormat};
 
 use super::track::Stereo;
 
@@ -25,12 +26,23 @@ pub(super) struct Playout {
     anchor: Option<(u64, Instant)>,
     last_call: Instant,
     pub fault: Option<String>,
+    /// An asset's sound, which takes the queue's place. The runtime keeps its time.
+    pub pulled: Option<(Sound, SoundFormat)>,
 }
 
 impl Playout {
     fn new(rate: u32, now: Instant) -> Self {
         let queue = VecDeque::new();
-        Self { rate, run: 0, queue, taken: 0, anchor: None, last_call: now, fault: None }
+        Self {
+            rate,
+            run: 0,
+            queue,
+            taken: 0,
+            anchor: None,
+            last_call: now,
+            fault: None,
+            pulled: None,
+        }
     }
 
     /// Falls silent, and returns the number of the run that may follow.
@@ -38,6 +50,19 @@ impl Playout {
         self.queue.clear();
         (self.run, self.taken, self.anchor) = (self.run + 1, 0, None);
         self.run
+    }
+
+    /// Overwrites all of `output`, whose first sample is heard `latency` from now.
+    pub fn fill(&mut self, output: &mut [Stereo], now: Instant, latency: Duration) {
+        if let Some((sound, format)) = &mut self.pulled {
+            sound.pull(output.as_flattened_mut(), *format, latency);
+            self.last_call = now;
+            return;
+        }
+        output.fill([0.0; 2]);
+        for (sample, place) in self.take(output.len(), now, latency).zip(output) {
+            *place = sample;
+        }
     }
 
     /// Up to `count` samples, of which the first is heard `latency` from now. Silence that the
@@ -56,12 +81,18 @@ impl Playout {
         self.queue.drain(..count)
     }
 
-    /// Between the device's calls it goes by the system's clock, but never past what was taken.
-    pub fn heard(&self, now: Instant) -> Result<Duration> {
+    /// Fails if the device has.
+    pub fn check(&self, now: Instant) -> Result<()> {
         if let Some(fault) = &self.fault {
             bail!("{fault}");
         }
         ensure!(now.duration_since(self.last_call) < PATIENCE, "the sound device has stopped");
+        Ok(())
+    }
+
+    /// Between the device's calls it goes by the system's clock, but never past what was taken.
+    pub fn heard(&self, now: Instant) -> Result<Duration> {
+        self.check(now)?;
         let time_of = |samples: u64| Duration::from_secs(samples) / self.rate;
         Ok(self.anchor.map_or(Duration::ZERO, |(sample, at)| {
             let time = time_of(sample) + now.duration_since(at);

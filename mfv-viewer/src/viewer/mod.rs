@@ -3,10 +3,11 @@
 mod controls;
 mod drawing;
 mod overlay;
+mod timekeeping;
 
 use std::{
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -25,7 +26,7 @@ use crate::{
     report::{FileReport, Report, Times},
     scene::{Area, Lens, Panes, Point, Slot, natural_grid},
     sound::MasterClock,
-    transport::Transport,
+    transport::{Cue, Transport},
 };
 
 struct Tile {
@@ -57,6 +58,8 @@ pub struct Viewer<'a> {
     slots_used: u32,
     landmarks: Landmarks,
     clock: MasterClock,
+    /// The asset whose sound is heard.
+    leader: Option<Slot>,
     /// The one that is shown is first.
     backgrounds: Vec<Background>,
     shows_help: bool,
@@ -99,6 +102,7 @@ impl<'a> Viewer<'a> {
             tiles,
             landmarks: Landmarks::default(),
             clock: MasterClock::default(),
+            leader: None,
             backgrounds,
             shows_help: false,
             refusal: None,
@@ -152,20 +156,18 @@ impl<'a> Viewer<'a> {
             let key_frames = asset.samples().key_frames().iter().copied().map(place).collect();
             Landmarks { key_frames, markers }
         });
-        let track = self.tiles.iter().find_map(|tile| tile.feed.sound());
-        self.clock.set_track(track.filter(|_| !self.options.is_muted));
+        self.choose_sound();
     }
 
     /// Moves time on and brings each picture up to it. Returns whether the scene has changed.
     pub(crate) fn tick(&mut self, presenter: &mut dyn Presenter) -> Result<bool> {
         let before = (self.transport.frame(), self.transport.is_playing);
-        let elapsed =
-            self.clock.elapsed(&self.transport, Instant::now(), |why| self.host.warn(why));
-        self.transport.advance(elapsed);
+        let lead = self.move_time_on();
         let mut has_changed = before != (self.transport.frame(), self.transport.is_playing);
         let (cue, view) = (self.transport.cue(), self.options.view);
         for tile in self.tiles.iter_mut().filter(|tile| tile.fault.is_none()) {
             let stage = Stage { presenter, runtime: &self.runtime, slot: tile.slot };
+            let cue = Cue { lead: lead.filter(|_| self.leader == Some(tile.slot)), ..cue };
             let outcome = tile.feed.show(cue, view, stage);
             let progress = match outcome.with_context(|| tile.path.display().to_string()) {
                 Ok(progress) => progress,

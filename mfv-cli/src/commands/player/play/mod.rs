@@ -41,7 +41,7 @@ pub struct Arguments {
     /// Start paused on this frame
     #[arg(long, value_name = "K")]
     frame: Option<u32>,
-    /// Leave out a source's sound
+    /// Leave out the sound
     #[arg(long)]
     mute: bool,
     /// Show times, queues, the adapter and the decoders, and print them at the end
