@@ -17,6 +17,10 @@ const FINENESS: usize = 256;
 const WIDEST: f64 = 13.6;
 const LANES: usize = 8;
 const TABLE_LENGTH: usize = 6400;
+/// How many samples are filtered before their lanes are added up.
+const BATCH: usize = 32;
+
+type Lanes = [f32; LANES];
 
 /// The most samples that the filter reads on either side of a position.
 pub(super) const LONGEST_REACH: usize = 272;
@@ -96,17 +100,25 @@ impl Kernel {
     /// Fills `out` with the values of `input` from `position` on, `step` apart. Both have 32 bits
     /// of fraction.
     pub(super) fn apply(&self, input: [&[f32]; 2], position: u64, step: u64, out: [&mut [f32]; 2]) {
-        convolve(self, input, position, step, out);
+        let [left, right] = out;
+        let mut sums = [[[0.0; LANES]; 2]; BATCH];
+        let mut position = position;
+        for (left, right) in left.chunks_mut(BATCH).zip(right.chunks_mut(BATCH)) {
+            convolve(self, input, position, step, &mut sums[..left.len()]);
+            add_up(&sums, [left, right]);
+            position += BATCH as u64 * step;
+        }
     }
 }
 
+/// The sums of `out` are left in lanes. Adding those up here would stop the compiler from
+/// vectorising the loop.
 #[multiversion(targets("x86_64+avx2"))]
-fn convolve(kernel: &Kernel, input: [&[f32]; 2], position: u64, step: u64, out: [&mut [f32]; 2]) {
+fn convolve(kernel: &Kernel, input: [&[f32]; 2], position: u64, step: u64, out: &mut [[Lanes; 2]]) {
     let groups = kernel.taps / LANES;
     let table = kernel.table.as_chunks::<LANES>().0;
-    let [out_left, out_right] = out;
     let mut position = position;
-    for (out_left, out_right) in out_left.iter_mut().zip(out_right) {
+    for out in out {
         let first = (position >> 32) as usize + 1 - kernel.reach();
         let phase = u64::from(position as u32) * kernel.phases as u64;
         let between = (phase as u32 >> 8) as f32 / (1 << 24) as f32;
@@ -124,16 +136,20 @@ fn convolve(kernel: &Kernel, input: [&[f32]; 2], position: u64, step: u64, out: 
                 right_sums[lane] += weight * right[group][lane];
             }
         }
-        *out_left = total(left_sums);
-        *out_right = total(right_sums);
+        *out = [left_sums, right_sums];
         position += step;
     }
 }
 
-#[inline(always)]
-fn total(sums: [f32; LANES]) -> f32 {
-    let halves: [f32; 4] = std::array::from_fn(|lane| sums[lane] + sums[lane + 4]);
-    (halves[0] + halves[2]) + (halves[1] + halves[3])
+#[multiversion(targets("x86_64+avx2"))]
+fn add_up(sums: &[[Lanes; 2]], out: [&mut [f32]; 2]) {
+    let total =
+        |it: &Lanes| ((it[0] + it[1]) + (it[2] + it[3])) + ((it[4] + it[5]) + (it[6] + it[7]));
+    let [left, right] = out;
+    for ((sums, left), right) in sums.iter().zip(left).zip(right) {
+        *left = total(&sums[0]);
+        *right = total(&sums[1]);
+    }
 }
 
 #[cfg(test)]
