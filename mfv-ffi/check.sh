@@ -5,6 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 clips=$PWD/fixtures/numbered
+version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 echo "== The header is current"
 cargo test --locked --quiet -p mfv-bindings
@@ -39,7 +40,7 @@ cc "${strict[@]}" sound.c "${shared[@]}" -lm -o sound
 timeout 600 ./sound "$clips/../sound/tone.mfv"
 
 echo "== Misuse is an error, and nothing leaks"
-cc "${strict[@]}" misuse.c "${shared[@]}" -o misuse
+cc "${strict[@]}" "-DVERSION=\"$version\"" misuse.c "${shared[@]}" -o misuse
 # This driver has no threads and no compiler, which under valgrind would take minutes.
 LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=softpipe DRAW_USE_LLVM=0 MESA_SHADER_CACHE_DISABLE=true \
   valgrind --quiet --fair-sched=yes --error-exitcode=1 --num-callers=40 --suppressions=system.supp \

@@ -745,6 +745,24 @@ MfvStatus mfv_runtime_destroy(MfvRuntime runtime);
 // Thread: any.
 MfvStatus mfv_runtime_usage(MfvRuntime runtime, struct MfvBudget *usage);
 
+// Turns the guard on (the default) or, with 0, off, for clips that are opened later. The guard
+// checks each hardware decoder on a built-in clip before its first use, and passes over one that
+// gives wrong pixels.
+//
+// Thread: any.
+MfvStatus mfv_runtime_set_decoder_guard(MfvRuntime runtime, uint32_t is_on);
+
+// What the guard has found, as a text to store for the next run. It is empty if there is nothing.
+//
+// Thread: any.
+MfvStatus mfv_runtime_decoder_verdicts(MfvRuntime runtime, const char **verdicts);
+
+// Takes an earlier run's verdicts, so that its checks are not made again. Call it before opening
+// clips. Lines that are damaged, or are of another device or driver, have no effect.
+//
+// Thread: any.
+MfvStatus mfv_runtime_restore_decoder_verdicts(MfvRuntime runtime, const char *verdicts);
+
 // The player's sound, which lasts from clip to clip and through a reset. A player has one at a
 // time: an older one fades out, and gives silence until it is destroyed. So does one whose player
 // is destroyed. It is in version 3 and later, as is all about sound.

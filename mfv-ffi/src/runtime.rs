@@ -1,6 +1,6 @@
-//! The runtime and its budget.
+//! The runtime, its budget and its guard.
 
-use std::time::Duration;
+use std::{ffi::c_char, time::Duration};
 
 use mfv_runtime::{Budget, Runtime};
 
@@ -8,8 +8,9 @@ use crate::{
     boundary::{
         guard, guard_create, handles,
         structs::{self, set_unless_zero},
+        text,
     },
-    status::MfvStatus,
+    status::{Failure, MfvStatus},
 };
 
 /// Keeps its players within one budget, and retires their clips on a thread of its own.
@@ -84,4 +85,47 @@ pub unsafe extern "C" fn mfv_runtime_usage(
     };
     // SAFETY: the header's rule for pointers.
     guard(|| unsafe { structs::fill(usage, measure) })
+}
+
+/// Turns the guard on (the default) or, with 0, off, for clips that are opened later. The guard
+/// checks each hardware decoder on a built-in clip before its first use, and passes over one that
+/// gives wrong pixels.
+///
+/// Thread: any.
+#[unsafe(no_mangle)]
+pub extern "C" fn mfv_runtime_set_decoder_guard(runtime: MfvRuntime, is_on: u32) -> MfvStatus {
+    guard(|| handles::get::<Runtime>(runtime).map(|it| it.set_decoder_guard(is_on != 0)))
+}
+
+/// What the guard has found, as a text to store for the next run. It is empty if there is nothing.
+///
+/// Thread: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfv_runtime_decoder_verdicts(
+    runtime: MfvRuntime,
+    verdicts: *mut *const c_char,
+) -> MfvStatus {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let verdicts = unsafe { verdicts.as_mut() }.ok_or_else(|| Failure::null("the verdicts"))?;
+        *verdicts = text::reply(handles::get::<Runtime>(runtime)?.decoder_verdicts());
+        Ok(())
+    })
+}
+
+/// Takes an earlier run's verdicts, so that its checks are not made again. Call it before opening
+/// clips. Lines that are damaged, or are of another device or driver, have no effect.
+///
+/// Thread: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfv_runtime_restore_decoder_verdicts(
+    runtime: MfvRuntime,
+    verdicts: *const c_char,
+) -> MfvStatus {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let verdicts = unsafe { text::read(verdicts, "the verdicts") }?;
+        handles::get::<Runtime>(runtime)?.restore_decoder_verdicts(&verdicts.to_string_lossy());
+        Ok(())
+    })
 }

@@ -44,7 +44,7 @@ pub use clip::MfvClip;
 pub use event::MfvEvent;
 pub use mfv_runtime::{self as runtime, FrameIndex, Loop, Position};
 pub use player::MfvPlayer;
-pub use plugin::{MfvPlugin, MfvUpdate};
+pub use plugin::{MfvPlugin, MfvRuntime, MfvUpdate};
 #[cfg(feature = "sound")]
 pub use sound::MfvSound;
 #[cfg(feature = "sprite")]

@@ -18,7 +18,7 @@ pub struct MfvPlugin {
 
 impl MfvPlugin {
     /// Uses a runtime of the game's making: for another budget than the default of eight clips at a
-    /// time, or to watch [`Runtime::usage`].
+    /// time.
     pub fn new(runtime: Runtime) -> Self {
         Self {
             runtime: Some(runtime),
@@ -27,6 +27,11 @@ impl MfvPlugin {
         }
     }
 }
+
+/// The plugin's [`Runtime`], as a resource: to turn the guard off, to store and restore its verdicts,
+/// or to watch the budget. No clip is opened before `Startup` has run.
+#[derive(Resource, Clone, Debug, Deref)]
+pub struct MfvRuntime(Runtime);
 
 /// The schedule that holds the plugin's work for each frame in the main world. It runs just before
 /// `PostUpdate`.
@@ -60,6 +65,9 @@ impl Plugin for MfvPlugin {
             .add_systems(Last, drive::quit.run_if(on_message::<AppExit>).after(ExitSystems));
 
         let runtime = self.runtime.clone().map_or_else(|| Runtime::new(Budget::default()), Ok);
+        if let Ok(runtime) = &runtime {
+            app.insert_resource(MfvRuntime(runtime.clone()));
+        }
         render::build(app, runtime);
         #[cfg(any(feature = "sprite", feature = "pbr"))]
         crate::surfaces::build(app);

@@ -102,6 +102,9 @@ static void wrong_handles(MfvRenderer renderer) {
     not_a_player(at < 6 ? it : runtime);
     BAD_HANDLE(mfv_runtime_usage(it, &SIZED(MfvBudget)));
     BAD_HANDLE(mfv_runtime_wait_for_retirement(it, 0));
+    BAD_HANDLE(mfv_runtime_set_decoder_guard(it, 0));
+    BAD_HANDLE(mfv_runtime_decoder_verdicts(it, &(const char *){NULL}));
+    BAD_HANDLE(mfv_runtime_restore_decoder_verdicts(it, ""));
     BAD_HANDLE(mfv_runtime_destroy(it));
     BAD_HANDLE(mfv_input_destroy(it));
     BAD_HANDLE(mfv_renderer_maintain(it));
@@ -122,6 +125,8 @@ static void wrong_arguments(MfvRenderer renderer) {
   BAD_STRUCT(MfvBudget, mfv_runtime_create(it, &made));
   BAD_STRUCT(MfvBudget, mfv_runtime_usage(runtime, it));
   BAD_ARGUMENT(mfv_runtime_create(&SIZED(MfvBudget), NULL));
+  BAD_ARGUMENT(mfv_runtime_decoder_verdicts(runtime, NULL));
+  BAD_ARGUMENT(mfv_runtime_restore_decoder_verdicts(runtime, NULL));
   BAD_ARGUMENT(mfv_input_from_path(NULL, &made));
   BAD_ARGUMENT(mfv_input_from_path(path, NULL));
   BAD_ARGUMENT(mfv_input_from_descriptor(0, 0, 1, NULL));
@@ -404,6 +409,17 @@ static void right_use(void) {
   OK(mfv_player_destroy(player));
 }
 
+static void verdicts(void) {
+  const char *text;
+  OK(mfv_runtime_decoder_verdicts(runtime, &text));
+  REQUIRE(!*text);
+#define VERDICT "mfv " VERSION "\tvulkan-video\ta card\tvulkan\twrong: it is green\n"
+  OK(mfv_runtime_restore_decoder_verdicts(runtime, "not \xff UTF-8\n" VERDICT));
+  OK(mfv_runtime_decoder_verdicts(runtime, &text));
+  REQUIRE(!strcmp(text, VERDICT));
+  OK(mfv_runtime_set_decoder_guard(runtime, 0));
+}
+
 static void *render_until_gone(void *player) {
   MfvStatus status;
   EVENTUALLY((status = mfv_player_render(*(MfvPlayer *)player, &SIZED(MfvImage))) != MFV_STATUS_OK);
@@ -452,6 +468,7 @@ int main(int count, char **arguments) {
   wrong_order(renderer);
   inputs();
   right_use();
+  verdicts();
   destroying_while_another_thread_renders();
   destroying_while_another_thread_pulls(arguments[2]);
   OK(mfv_input_destroy(input));

@@ -153,6 +153,23 @@ int main(int count, char **arguments) {
   OK(mfv_player_statistics(player, &statistics));
   printf("40 frames are the CPU's, decoded by %s\n", statistics.decoder);
   REQUIRE(statistics.is_hardware == (video.queue_count > 0));
+  const char *verdicts;
+  OK(mfv_runtime_decoder_verdicts(runtime, &verdicts));
+  printf("The guard's verdicts: %s\n", *verdicts ? verdicts : "none");
+  REQUIRE(*verdicts || !statistics.is_hardware);
+
+  // With the guard off, another runtime decodes the same way and finds nothing.
+  MfvRuntime unguarded;
+  MfvPlayer unchecked;
+  OK(mfv_runtime_create(&SIZED(MfvBudget), &unguarded));
+  OK(mfv_runtime_set_decoder_guard(unguarded, 0));
+  OK(mfv_player_create_gpu(unguarded, renderer, &SIZED(MfvPlayerOptions, .stall_milliseconds = 120000), &unchecked));
+  OK(mfv_player_open(unchecked, input));
+  REQUIRE(largest_difference(show(unchecked, FRAME(0)), show(reference, FRAME(0)).pixels) <= 2);
+  OK(mfv_player_statistics(unchecked, &statistics));
+  OK(mfv_runtime_decoder_verdicts(unguarded, &verdicts));
+  REQUIRE(!*verdicts && statistics.is_hardware == (video.queue_count > 0));
+  OK(mfv_player_destroy(unchecked));
 
   // The device goes under a clip that is playing.
   OK(mfv_player_seek(player, FRAME(0), &(uint64_t){0}));
@@ -165,6 +182,8 @@ int main(int count, char **arguments) {
   OK(mfv_player_destroy(reference));
   OK(mfv_input_destroy(input));
   OK(mfv_runtime_wait_for_retirement(runtime, 120000));
+  OK(mfv_runtime_wait_for_retirement(unguarded, 120000));
   OK(mfv_runtime_destroy(runtime));
+  OK(mfv_runtime_destroy(unguarded));
   return 0;
 }

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using StandIns;
 
@@ -118,6 +119,20 @@ namespace UnityEngine
         public static void LogWarning(object message, Object context = null) => World.Warnings.Add(message.ToString());
         public static void LogError(object message, Object context = null) => World.Errors.Add(message.ToString());
         public static void LogException(Exception exception) => World.Errors.Add(exception.ToString());
+    }
+
+    public static class PlayerPrefs
+    {
+        static readonly Dictionary<string, string> unsaved = new Dictionary<string, string>();
+
+        public static string GetString(string key, string defaultValue) => World.SavedPreferences.TryGetValue(key, out var value) ? value : defaultValue;
+        public static void SetString(string key, string value) => unsaved[key] = value;
+
+        public static void Save()
+        {
+            foreach (var entry in unsaved) World.SavedPreferences[entry.Key] = entry.Value;
+            unsaved.Clear();
+        }
     }
 
     public static class Resources

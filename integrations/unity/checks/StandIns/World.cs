@@ -29,6 +29,7 @@ namespace StandIns
         public static readonly List<Command> Commands = Command.NewList();
         public static readonly List<string> Warnings = new List<string>(), Errors = new List<string>();
         public static readonly Dictionary<object, object> Addressables = new Dictionary<object, object>();
+        public static readonly Dictionary<string, string> SavedPreferences = new Dictionary<string, string>();
         public static int Textures, AddressableHandles;
 
         public static void Send(object target, string message, params object[] arguments) =>

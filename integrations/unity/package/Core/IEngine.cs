@@ -18,6 +18,11 @@ namespace Mfv
         /// <summary>Sends what was issued to the render thread, in order.</summary>
         void Submit();
 
+        /// <summary>What <see cref="SaveVerdicts"/> was last given, in any run, or an empty text.</summary>
+        string LoadVerdicts();
+
+        void SaveVerdicts(string verdicts);
+
         void Warn(string message);
 
         void Report(Exception exception);

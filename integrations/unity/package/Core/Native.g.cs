@@ -341,6 +341,33 @@ namespace Mfv
         internal static extern MfvStatus mfv_runtime_usage(uint runtime, MfvBudget* usage);
 
         /// <summary>
+        ///  Turns the guard on (the default) or, with 0, off, for clips that are opened later. The guard
+        ///  checks each hardware decoder on a built-in clip before its first use, and passes over one that
+        ///  gives wrong pixels.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_runtime_set_decoder_guard", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_runtime_set_decoder_guard(uint runtime, uint is_on);
+
+        /// <summary>
+        ///  What the guard has found, as a text to store for the next run. It is empty if there is nothing.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_runtime_decoder_verdicts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_runtime_decoder_verdicts(uint runtime, byte** verdicts);
+
+        /// <summary>
+        ///  Takes an earlier run's verdicts, so that its checks are not made again. Call it before opening
+        ///  clips. Lines that are damaged, or are of another device or driver, have no effect.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mfv_runtime_restore_decoder_verdicts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern MfvStatus mfv_runtime_restore_decoder_verdicts(uint runtime, byte* verdicts);
+
+        /// <summary>
         ///  The player's sound, which lasts from clip to clip and through a reset. A player has one at a
         ///  time: an older one fades out, and gives silence until it is destroyed. So does one whose player
         ///  is destroyed. It is in version 3 and later, as is all about sound.

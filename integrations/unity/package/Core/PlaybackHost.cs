@@ -12,6 +12,7 @@ namespace Mfv
         readonly bool allowsGpu;
         MfvUnityDevice device;
         ulong? epochWarnedOf;
+        StoredVerdicts verdicts;
 
         public PlaybackHost(IEngine engine, MfvBudget budget, MfvPlayerOptions options, bool allowsGpu)
         {
@@ -30,6 +31,13 @@ namespace Mfv
         public bool IsSuspended { get; private set; }
 
         public ulong Epoch => device.epoch;
+
+        /// <summary>Call it before any clip is opened.</summary>
+        public void SetUpGuard(bool isOn, bool storesVerdicts)
+        {
+            Interop.Check(Native.mfv_runtime_set_decoder_guard(Runtime, isOn ? 1u : 0));
+            if (isOn && storesVerdicts) verdicts = new StoredVerdicts(Engine, Runtime);
+        }
 
         public void Add(Playback playback) => playbacks.Add(playback);
 
@@ -55,6 +63,7 @@ namespace Mfv
             IsSuspended = true;
             ForEach(playback => playback.Interrupt());
             Update();
+            SaveVerdicts();
         }
 
         public void Resume() => IsSuspended = false;
@@ -70,6 +79,7 @@ namespace Mfv
             Engine.Submit();
             var waited = Native.mfv_runtime_wait_for_retirement(Runtime, milliseconds);
             if (waited != MfvStatus.TimedOut) Interop.Check(waited);
+            SaveVerdicts();
             Interop.Check(Native.mfv_runtime_destroy(Runtime));
             Runtime = 0;
         }
@@ -90,6 +100,19 @@ namespace Mfv
 
         public void Upload(object texture, uint player) =>
             Engine.IssueTextureUpdate((IntPtr)device.on_texture_update, texture, player);
+
+        // A store that is full must not keep the runtime from pausing or ending.
+        void SaveVerdicts()
+        {
+            try
+            {
+                if (Runtime != 0) verdicts?.Save();
+            }
+            catch (Exception exception)
+            {
+                Engine.Report(exception);
+            }
+        }
 
         void ReadDevice()
         {

@@ -44,6 +44,7 @@ namespace Mfv
             options.blending = (uint)(engine.IsLinearProject ? MfvBlending.Linear : MfvBlending.Gamma);
             (options.decoder, options.stall_milliseconds) = ((uint)MfvSettings.Decoder, MfvSettings.StallMilliseconds);
             var host = new PlaybackHost(engine, budget, options, !MfvSettings.UnpackOnCpu);
+            host.SetUpGuard(MfvSettings.DecoderGuard, MfvSettings.StoreDecoderVerdicts);
 
             var holder = new GameObject("MFV") { hideFlags = HideFlags.HideInHierarchy };
             DontDestroyOnLoad(holder);

@@ -21,6 +21,12 @@ namespace Mfv
         /// <summary>Which decoders may be used.</summary>
         public static MfvDecoder Decoder { get; set; }
 
+        /// <summary>Whether each hardware decoder is checked on a built-in clip before its first use. It is on by default.</summary>
+        public static bool DecoderGuard { get; set; } = true;
+
+        /// <summary>Whether the guard's verdicts are kept in <c>PlayerPrefs</c>, so that later runs need no check. It is on by default.</summary>
+        public static bool StoreDecoderVerdicts { get; set; } = true;
+
         /// <summary>Keeps the plugin off the graphics device: frames are unpacked on the CPU, and Unity uploads them.</summary>
         public static bool UnpackOnCpu { get; set; }
     }

@@ -6,6 +6,7 @@ namespace Mfv
 {
     internal sealed class UnityEngineAdapter : IEngine, IDisposable
     {
+        const string VerdictsKey = "MFV.DecoderVerdicts";
         readonly CommandBuffer commands = new CommandBuffer { name = "MFV" };
         bool hasCommands;
 
@@ -43,6 +44,15 @@ namespace Mfv
             Graphics.ExecuteCommandBuffer(commands);
             commands.Clear();
             hasCommands = false;
+        }
+
+        public string LoadVerdicts() => PlayerPrefs.GetString(VerdictsKey, "");
+
+        public void SaveVerdicts(string verdicts)
+        {
+            PlayerPrefs.SetString(VerdictsKey, verdicts);
+            // A phone may end a paused game without letting it quit.
+            PlayerPrefs.Save();
         }
 
         public void Warn(string message) => Debug.LogWarning(message);
