@@ -10,7 +10,7 @@ use std::{
 };
 
 use mfv_format::{Asset, inject};
-use mfv_runtime::{Blending, FrameIndex, Loop, Sound, SoundFormat, SoundReader};
+use mfv_runtime::{Blending, Budget, FrameIndex, Loop, Runtime, Sound, SoundFormat, SoundReader};
 
 use crate::{DECODERS, PATIENCE, clip::Clips, cpu_time, milliseconds, open, percentile, report};
 
@@ -30,13 +30,16 @@ pub fn section(_: &Clips) -> bool {
         let pull_share = pulls.iter().sum::<f64>() / 1e6 / elapsed;
         let share = worker_share + pull_share;
         let pull = format!("{name}: a pull takes {slow:.1} µs at the 99.9th percentile (under 20)");
+        let warm = back_to_back(&clip, rate, speed);
+        let warm = [0.5, 0.999].map(|share| percentile(warm.iter().copied(), share));
+        let warm = format!("with warm caches {:.1}, median {:.1}", warm[1], warm[0]);
         let cpu = format!("{name}: {:.2}% of a core (under 1)", 100.0 * share);
         let parts = format!(
             "{:.2}% in pulls; {:.2} of bare decoding",
             100.0 * pull_share,
             share / (bare * speed)
         );
-        report(slow < 20.0, format!("{pull}; median {typical:.1}"))
+        report(slow < 20.0, format!("{pull}; median {typical:.1}; {warm}"))
             & report(share < 0.01, format!("{cpu}; {parts}"))
     });
     results == [true; 3]
@@ -82,6 +85,33 @@ fn mix(mut sound: Sound, format: SoundFormat) -> Vec<f64> {
         audible += u32::from(samples.iter().any(|&sample| sample != 0.0));
     }
     assert!(audible > PULLS - 50, "only {audible} pulls had sound");
+    times
+}
+
+/// The times of pulls in virtual time, with no sleep between them.
+fn back_to_back(clip: &Path, rate: u32, speed: f64) -> Vec<f64> {
+    let (runtime, mut driver) = Runtime::polled(Budget::default());
+    let (player, mut output) = runtime.cpu_player(Blending::Gamma, Default::default());
+    let mut sound = player.sound();
+    player.open(clip).unwrap();
+    player.set_loop(Loop::Whole);
+    player.set_speed(speed);
+    player.play();
+    let format = SoundFormat::new(rate, 2).unwrap();
+    let period = Duration::from_secs(PULL_LENGTH as u64) / rate;
+    let mut samples = [0.0; 2 * PULL_LENGTH];
+    let mut times = Vec::new();
+    for pull in 0..5 * PULLS {
+        driver.poll(pull * period);
+        if pull < 10 {
+            output.render();
+        }
+        let time = milliseconds(|| sound.pull(&mut samples, format, 2 * period));
+        if samples.iter().any(|&sample| sample != 0.0) {
+            times.push(1e3 * time);
+        }
+    }
+    assert!(times.len() > 5 * PULLS as usize - 50);
     times
 }
 

@@ -10,13 +10,13 @@ const TAPS: usize = 40;
 const CUTOFF: f64 = 0.875;
 const KAISER_BETA: f64 = 7.86;
 /// Rows of the table for one sample of the lower rate. Phases between them are interpolated.
-const PHASES: f64 = 128.0;
+const PHASES: f64 = 64.0;
 /// Points of the shape for one sample.
 const FINENESS: usize = 256;
 /// 48 kHz at the highest speed, going to 8 kHz.
 const WIDEST: f64 = 13.6;
 const LANES: usize = 8;
-const TABLE_LENGTH: usize = 6400;
+const TABLE_LENGTH: usize = 3700;
 /// How many samples are filtered before their lanes are added up.
 const BATCH: usize = 32;
 
