@@ -14,7 +14,7 @@ mod libavcodec;
 pub(crate) mod media_codec;
 #[cfg(media_foundation)]
 pub(crate) mod media_foundation;
-#[cfg(any(feature = "software", video_toolbox))]
+#[cfg(feature = "software")]
 mod outbox;
 #[cfg(feature = "unstable-selftest")]
 mod padded;

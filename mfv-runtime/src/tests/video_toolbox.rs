@@ -146,6 +146,24 @@ fn metal_textures_are_exact_and_last_as_long_as_a_clone_of_their_picture() {
 }
 
 #[test]
+fn the_frames_that_a_seek_passes_are_never_made_into_images() {
+    let (mut rig, mut seat) = player(None, false);
+    assert_eq!(rig.show(&mut seat), Some(0));
+    system(|it| it.images_given = 0);
+    seat.player.seek(FrameIndex(75));
+    assert_eq!(rig.show(&mut seat), Some(75));
+    // The target, what it is predicted from, and what is decoded ahead of it.
+    let given = system(|it| it.images_given);
+    assert!(given <= 6, "{given} images");
+    assert_retires(rig, seat);
+}
+
+#[test]
+fn it_names_the_machine_and_the_systems_build() {
+    assert_eq!(VideoToolbox::new().device(), "arm64 Mac14,2 24A335");
+}
+
+#[test]
 fn images_that_metal_refuses_go_through_memory() {
     system(|it| it.refuses_textures = true);
     let (mut rig, mut seat) = player(Some(on_metal()), true);
@@ -231,6 +249,9 @@ fn each_mishap_ends_on_the_right_frame_with_everything_released_once() {
         (Mishap::ErrorInCallback(sys::BAD_DATA), &bad_data),
         (Mishap::ImageAndError(sys::INVALID_SESSION), &rebuilt),
         (Mishap::ErrorInCallback(sys::DECODER_MALFUNCTION), &rebuilt),
+        (Mishap::ErrorInCallback(sys::CALLBACK_MESSAGING), &rebuilt),
+        (Mishap::ErrorInCallback(sys::DECODER_UNKNOWN), &rebuilt),
+        (Mishap::ErrorInCallback(sys::NOT_AVAILABLE_NOW), &rebuilt),
         (Mishap::Dropped, &fallback("it dropped a frame")),
         (Mishap::Format(sys::NV12_FULL), &fallback("it gave 420f pixels, not 420v")),
     ] {

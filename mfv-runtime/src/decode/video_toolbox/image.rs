@@ -25,7 +25,7 @@ impl Image {
         if found != pixel_format {
             let [found, asked] =
                 [found, pixel_format].map(|code| code.to_be_bytes().escape_ascii().to_string());
-            return Err(DecodeError::Unsupported(format!("it gave {found} pixels, not {asked}")));
+            return Err(DecodeError::Failed(format!("it gave {found} pixels, not {asked}")));
         }
         // SAFETY: this format has two planes.
         let planes = [0, 1].map(|plane| unsafe {
@@ -38,7 +38,7 @@ impl Image {
             width * shrink >= size.width as usize && height * shrink >= size.height as usize
         };
         if !holds(planes[0], 1) || !holds(planes[1], 2) {
-            return Err(DecodeError::Unsupported(format!("its image is smaller than {size}")));
+            return Err(DecodeError::Failed(format!("its image is smaller than {size}")));
         }
         Ok(Self { buffer, size, planes })
     }
@@ -123,7 +123,7 @@ impl TextureCache {
             })?;
             // SAFETY: the mapping is alive. It owns the texture.
             match unsafe { sys::CVMetalTextureGetTexture(mapping.raw()) } {
-                Ref::NULL => Err(DecodeError::Unsupported("an image has no Metal texture".into())),
+                Ref::NULL => Err(DecodeError::Failed("an image has no Metal texture".into())),
                 texture => Ok((mapping, texture)),
             }
         };

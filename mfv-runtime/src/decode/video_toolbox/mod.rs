@@ -10,6 +10,7 @@ pub(crate) mod sys;
 
 #[cfg(any(video_toolbox_paired, test))]
 use std::ffi::c_void;
+use std::{ffi::CStr, ptr};
 
 use mfv_format::{Asset, Size};
 
@@ -17,8 +18,8 @@ use mfv_format::{Asset, Size};
 pub(crate) use image::MetalPicture;
 
 use super::{
-    AccessUnit, Backend, DecodeError, Decoder, Framing, IsWanted, Received, Sent, Surface,
-    bitstream, outbox::Outbox,
+    AccessUnit, Backend, DecodeError, Decoder, Framing, IsWanted, Label, Received, Sent, Surface,
+    bitstream,
 };
 use image::{Image, Locked, TextureCache};
 use object::{Object, Pool};
@@ -56,6 +57,11 @@ impl Backend for VideoToolbox {
         true
     }
 
+    /// The decoder and its driver are a part of the system.
+    fn device(&self) -> String {
+        [c"hw.machine", c"hw.model", c"kern.osversion"].map(system_text).join(" ")
+    }
+
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
         let (stream, _pool) = (asset.stream(), Pool::new());
         // Apple does not say where such a picture lies in its buffer.
@@ -66,10 +72,32 @@ impl Backend for VideoToolbox {
         let pixel_format =
             if bitstream::is_full_range(stream) { sys::NV12_FULL } else { sys::NV12_LIMITED };
         let cache = self.device.as_ref().map(TextureCache::new).transpose()?;
-        let session = Session::new(stream, pixel_format, cache.is_some())?;
+        let session =
+            Session::new(stream, pixel_format, cache.is_some()).map_err(|error| match error {
+                // Any code here may only mean that this clip is too large.
+                DecodeError::Failed(reason) => DecodeError::Unsupported(reason),
+                other => other,
+            })?;
         let size = stream.size();
-        Ok(Box::new(Opened { session, cache, pixel_format, size, outbox: Outbox::default() }))
+        Ok(Box::new(Opened {
+            session,
+            cache,
+            pixel_format,
+            size,
+            decoded: None,
+            is_draining: false,
+        }))
     }
+}
+
+fn system_text(name: &CStr) -> String {
+    let mut value = [0u8; 128];
+    let mut length = value.len() - 1;
+    // SAFETY: it writes no more than `length` bytes, and sets nothing.
+    unsafe {
+        sys::sysctlbyname(name.as_ptr(), value.as_mut_ptr().cast(), &mut length, ptr::null_mut(), 0)
+    };
+    CStr::from_bytes_until_nul(&value).unwrap_or_default().to_string_lossy().into()
 }
 
 struct Opened {
@@ -77,7 +105,9 @@ struct Opened {
     cache: Option<TextureCache>,
     pixel_format: u32,
     size: Size,
-    outbox: Outbox,
+    /// The last sample's label and `CVPixelBuffer`, until they are received.
+    decoded: Option<(Label, Option<Object>)>,
+    is_draining: bool,
 }
 
 impl Decoder for Opened {
@@ -90,32 +120,39 @@ impl Decoder for Opened {
     }
 
     fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
-        if self.outbox.is_full() {
+        if self.decoded.is_some() {
             return Ok(Sent::Full);
         }
         let _pool = Pool::new();
-        let image = Image::new(self.session.decode(unit.bytes)?, self.pixel_format, self.size)?;
+        self.decoded = Some((unit.label, self.session.decode(unit.bytes, unit.is_wanted)?));
+        Ok(Sent::Taken)
+    }
+
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
+        let Some((label, buffer)) = self.decoded.take() else {
+            return Ok(if self.is_draining { Received::Drained } else { Received::Pending });
+        };
+        let (label, _pool) = (Some(label), Pool::new());
+        let Some(buffer) = buffer.filter(|_| is_wanted(label)) else {
+            return Ok(Received::Unwanted { label });
+        };
+        let image = Image::new(buffer, self.pixel_format, self.size)?;
         // Mapped here and not by the renderer, so that a refusal still leads to the next decoder.
         let surface: Box<dyn Surface> = match &self.cache {
             Some(cache) => Box::new(cache.map(image)?),
             None => Box::new(Locked::new(image)?),
         };
-        self.outbox.put(surface, unit.label);
-        Ok(Sent::Taken)
-    }
-
-    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received, DecodeError> {
-        Ok(self.outbox.receive(is_wanted))
+        Ok(Received::Picture { surface, label })
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {
-        self.outbox.drain();
+        self.is_draining = true;
         Ok(())
     }
 
     fn reset(&mut self) -> Result<(), DecodeError> {
         // Nothing is inside the session, and the IDR that follows clears its references.
-        self.outbox.reset();
+        (self.decoded, self.is_draining) = (None, false);
         Ok(())
     }
 }

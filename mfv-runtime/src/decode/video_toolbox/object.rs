@@ -109,12 +109,20 @@ fn error(what: &str, status: Status) -> DecodeError {
         sys::INVALID_SESSION
         | sys::DECODER_MALFUNCTION
         | sys::DECODER_REMOVED
-        | sys::SESSION_MALFUNCTION => return DecodeError::Lost,
+        | sys::SESSION_MALFUNCTION
+        | sys::CALLBACK_MESSAGING
+        | sys::DECODER_UNKNOWN
+        | sys::NOT_AVAILABLE_NOW => return DecodeError::Lost,
         sys::NO_DECODER | sys::UNSUPPORTED_FORMAT => "the stream is not supported",
-        sys::NOT_AVAILABLE_NOW => "no decoder is free",
         sys::BAD_DATA => "bad data",
         sys::ALLOCATION_FAILED => "out of memory",
         _ => "error",
     };
-    DecodeError::Unsupported(format!("it could not {what}: {meaning} ({status})"))
+    let reason = format!("it could not {what}: {meaning} ({status})");
+    match status {
+        sys::NO_DECODER | sys::UNSUPPORTED_FORMAT | sys::BAD_DATA | sys::ALLOCATION_FAILED => {
+            DecodeError::Unsupported(reason)
+        }
+        _ => DecodeError::Failed(reason),
+    }
 }

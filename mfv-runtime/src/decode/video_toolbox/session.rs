@@ -34,7 +34,7 @@ impl Session {
         let attributes = image_attributes(pixel_format, for_metal)?;
         let inbox = Arc::<Inbox>::default();
         let callback = sys::Callback { function: deliver, context: Arc::as_ptr(&inbox).cast() };
-        // With no specification, hardware is used where there is any: see
+        // With no specification, hardware is used where there is any, from macOS 10.15 on: see
         // kVTVideoDecoderSpecification_EnableHardwareAcceleratedVideoDecoder.
         // SAFETY: the record is copied, and the inbox outlives the session.
         let session = Object::create("start a session", |out| unsafe {
@@ -51,15 +51,26 @@ impl Session {
         Ok(Self { session, format, inbox })
     }
 
-    /// Returns a `CVPixelBuffer`.
-    pub(super) fn decode(&mut self, sample: &[u8]) -> Result<Object, DecodeError> {
+    /// Returns a `CVPixelBuffer`, if one is wanted.
+    pub(super) fn decode(
+        &mut self,
+        sample: &[u8],
+        is_wanted: bool,
+    ) -> Result<Option<Object>, DecodeError> {
         let sample = self.wrap(sample)?;
-        // With no flags, the callback has run when this returns (VTDecompressionSessionDecodeFrame).
+        let flags = if is_wanted { 0 } else { sys::DO_NOT_OUTPUT };
+        // With these flags, the callback has run when this returns (VTDecompressionSessionDecodeFrame).
         // That also avoids a known deadlock of asynchronous decoding in the background.
         // SAFETY: both objects are alive, and the pointers may be null.
         let returned = unsafe {
             let (session, sample) = (self.session.raw(), sample.raw());
-            sys::VTDecompressionSessionDecodeFrame(session, sample, 0, ptr::null(), ptr::null_mut())
+            sys::VTDecompressionSessionDecodeFrame(
+                session,
+                sample,
+                flags,
+                ptr::null(),
+                ptr::null_mut(),
+            )
         };
         // That page promises no callback with an error, but both can come. So the callback is
         // given nothing to free, and its image is taken first.
@@ -67,7 +78,11 @@ impl Session {
         let (status, image) = delivered.unwrap_or_default();
         check("decode", returned)?;
         check("decode", status)?;
-        image.ok_or_else(|| DecodeError::Unsupported("it dropped a frame".into()))
+        if is_wanted && image.is_none() {
+            return Err(DecodeError::Failed("it dropped a frame".into()));
+        }
+        // The flag is only a hint.
+        Ok(image.filter(|_| is_wanted))
     }
 
     /// A `CMSampleBuffer` with its own copy, since the decoder may keep it after the call.

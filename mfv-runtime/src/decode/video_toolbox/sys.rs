@@ -4,7 +4,7 @@
 //! Each is documented at `developer.apple.com/documentation/<framework>/<name>`, and is in iOS 9 and
 //! macOS 10.11. A null allocator is the default one.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 
 /// A `CFTypeRef` of any kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +33,11 @@ pub(crate) const DECODER_MALFUNCTION: Status = -12911;
 pub(crate) const NOT_AVAILABLE_NOW: Status = -12913;
 pub(crate) const DECODER_REMOVED: Status = -17690;
 pub(crate) const SESSION_MALFUNCTION: Status = -17691;
+pub(crate) const CALLBACK_MESSAGING: Status = -17695;
+pub(crate) const DECODER_UNKNOWN: Status = -17696;
 
+/// `kVTDecodeFrame_DoNotOutputFrame`
+pub(crate) const DO_NOT_OUTPUT: u32 = 1 << 1;
 /// `kCFNumberSInt32Type`
 pub(crate) const NUMBER_I32: isize = 3;
 /// `kCMBlockBufferAssureMemoryNowFlag`
@@ -71,6 +75,16 @@ pub(crate) struct Callback {
         duration: Time,
     ),
     pub(crate) context: *const c_void,
+}
+
+unsafe extern "C" {
+    pub(crate) fn sysctlbyname(
+        name: *const c_char,
+        value: *mut c_void,
+        length: *mut usize,
+        new_value: *mut c_void,
+        new_length: usize,
+    ) -> c_int;
 }
 
 #[cfg_attr(target_vendor = "apple", link(name = "objc"))]

@@ -18,7 +18,12 @@ mod core_media;
 mod core_video;
 mod video_toolbox;
 
-use std::{cell::RefCell, collections::BTreeMap, ptr};
+use std::{
+    cell::RefCell,
+    collections::BTreeMap,
+    ffi::{CStr, c_char, c_int, c_void},
+    ptr,
+};
 
 pub(crate) use core_video::read_texture;
 
@@ -50,6 +55,8 @@ pub(crate) struct System {
     /// How many more calls that can fail succeed, before one does not.
     pub(crate) calls_until_failure: Option<u32>,
     pub(crate) is_in_background: bool,
+    /// How many images the sessions have given out.
+    pub(crate) images_given: u32,
     objects: BTreeMap<Ref, Entry>,
     /// No address is used twice, so a stale one is always noticed.
     made: usize,
@@ -202,6 +209,32 @@ impl System {
         let fails = self.calls_until_failure == Some(0);
         self.calls_until_failure = self.calls_until_failure.and_then(|left| left.checked_sub(1));
         if fails { Err(sys::ALLOCATION_FAILED) } else { Ok(()) }
+    }
+}
+
+exports! {
+    fn sysctlbyname(
+        name: *const c_char,
+        value: *mut c_void,
+        length: *mut usize,
+        _new_value: *mut c_void,
+        _new_length: usize,
+    ) -> c_int {
+        // SAFETY: the C function's contract.
+        unsafe {
+            let text = match CStr::from_ptr(name).to_bytes() {
+                b"hw.machine" => c"arm64",
+                b"hw.model" => c"Mac14,2",
+                b"kern.osversion" => c"24A335",
+                _ => return -1,
+            };
+            let bytes = text.to_bytes_with_nul();
+            if length.replace(bytes.len()) < bytes.len() {
+                return -1;
+            }
+            value.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        }
+        0
     }
 }
 

@@ -79,7 +79,7 @@ impl System {
         self.get(session, |kind| if let Kind::Session(it) = kind { Some(&mut **it) } else { None })
     }
 
-    fn decode(&mut self, session: Ref, sample: Ref) -> Outcome<Delivery> {
+    fn decode(&mut self, session: Ref, sample: Ref, flags: u32) -> Outcome<Delivery> {
         let (block, format) = self.get(sample, |kind| match *kind {
             Kind::Sample { block, format } => Some((block, format)),
             _ => None,
@@ -99,8 +99,10 @@ impl System {
             (_, Some(Mishap::Dropped)) => (0, None, 0),
             (Ok(image), Some(Mishap::ImageAndError(status))) => (0, Some(image), status),
             (Ok(image), Some(Mishap::Format(format))) => (0, Some(Image { format, ..image }), 0),
+            (Ok(_), None) if flags & sys::DO_NOT_OUTPUT != 0 => (0, None, 0),
             (Ok(image), None) => (0, Some(image), 0),
         };
+        self.images_given += u32::from(image.is_some());
         let image = image.map(|image| self.make(Kind::Image(image), &[]));
         Ok(Delivery { callback, status, image, returned })
     }
@@ -160,8 +162,8 @@ exports! {
     ) -> Status {
         let delivery = system(|system| {
             system.may_fail()?;
-            system.require(flags == 0, "only synchronous decoding is modelled")?;
-            system.decode(session, sample)
+            system.require(flags & !sys::DO_NOT_OUTPUT == 0, "only synchronous decoding is modelled")?;
+            system.decode(session, sample, flags)
         });
         let Delivery { callback, status, image, returned } = match delivery {
             Ok(delivery) => delivery,
