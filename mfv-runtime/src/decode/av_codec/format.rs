@@ -38,6 +38,14 @@ impl Format {
         }
     }
 
+    pub(super) fn set_rate(&self, rate: i32) {
+        // SAFETY: the format is alive, and the key is the system's constant.
+        unsafe {
+            sys::OH_AVFormat_SetDoubleValue(self.handle, sys::OH_MD_KEY_FRAME_RATE, rate.into())
+        };
+    }
+
+    /// A number that is missing is 0.
     pub(super) fn as_output(&self) -> OutputFormat {
         // SAFETY: the format is alive, and the keys are the system's constants.
         let [width, height, stride, slice_height, pixel_format, edges @ ..] = unsafe {

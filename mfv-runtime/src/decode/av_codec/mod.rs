@@ -26,15 +26,22 @@ mod sys {
             OH_NativeWindow_NativeObjectReference, OH_NativeWindow_NativeObjectUnreference,
         },
     };
+
+    // `deviceinfo.h`
+    #[link(name = "deviceinfo_ndk.z")]
+    unsafe extern "C" {
+        pub(super) fn OH_GetVersionId() -> *const std::ffi::c_char;
+        pub(super) fn OH_GetDisplayVersion() -> *const std::ffi::c_char;
+    }
 }
 
-use std::{ptr, sync::Arc};
+use std::{ffi::CStr, ptr, sync::Arc};
 
 use mfv_format::Asset;
 
 use super::{
     DecodeError, Sent,
-    buffer_queue::{Codec, Content, Event, Output, OutputFormat, Packet, Result, refuse},
+    buffer_queue::{Codec, Content, Event, Output, OutputFormat, Packet, Result, fail, refuse},
 };
 #[cfg(not(av_codec))]
 use crate::testing::mobile::open_harmony as sys;
@@ -48,6 +55,8 @@ pub(crate) struct AvCodec {
     handle: *mut sys::OH_AVCodec,
     inbox: Arc<Inbox>,
     image: Option<Arc<NativeImage>>,
+    /// The height of the output buffers, in buffer mode, once one has come.
+    buffer_rows: Option<u32>,
 }
 
 // SAFETY: a decoder locks itself, and is meant to be fed and emptied by different threads.
@@ -62,7 +71,22 @@ fn check(call: &str, code: OH_AVErrCode) -> Result<()> {
         OH_AVErrCode::AV_ERR_SERVICE_DIED | OH_AVErrCode::AV_ERR_INVALID_STATE => {
             Err(DecodeError::Lost)
         }
-        OH_AVErrCode(code) => refuse(format!("{call} failed with {code}")),
+        OH_AVErrCode::AV_ERR_NO_MEMORY => refuse("the hardware is fully in use"),
+        OH_AVErrCode(code) => fail(format!("{call} failed with {code}")),
+    }
+}
+
+/// # Safety
+///
+/// The buffer is an output in buffer mode, and the caller's.
+unsafe fn rows_of(buffer: *mut sys::OH_AVBuffer) -> Option<u32> {
+    // SAFETY: the native buffer comes with a reference for us. A configuration is only numbers.
+    unsafe {
+        let native = ptr::NonNull::new(sys::OH_AVBuffer_GetNativeBuffer(buffer))?.as_ptr();
+        let mut config: sys::OH_NativeBuffer_Config = std::mem::zeroed();
+        sys::OH_NativeBuffer_GetConfig(native, &mut config);
+        sys::OH_NativeBuffer_Unreference(native);
+        config.height.try_into().ok()
     }
 }
 
@@ -79,9 +103,21 @@ unsafe impl Codec for AvCodec {
     const NAME_WITH_WINDOW: &'static str = "av-codec-surface";
     type Window = NativeImage;
 
-    fn start(asset: &Asset, image: Option<Arc<NativeImage>>) -> Result<Self> {
+    fn device() -> String {
+        // SAFETY: each is null or a string that the system keeps.
+        let texts = unsafe {
+            [sys::OH_GetVersionId(), sys::OH_GetDisplayVersion()]
+                .map(|text| if text.is_null() { c"" } else { CStr::from_ptr(text) })
+        };
+        texts.map(CStr::to_string_lossy).join(" ")
+    }
+
+    fn start(asset: &Asset, image: Option<Arc<NativeImage>>, rate: Option<i32>) -> Result<Self> {
         let capability = Capability::taking(asset.stream())?;
         let format = Format::describing(asset, capability.pixel_format(image.is_some())?)?;
+        if let Some(rate) = rate {
+            format.set_rate(rate);
+        }
         // SAFETY: the calls are in the order of the guide. The inbox and the window outlive the
         // decoder, whose destruction waits for its callbacks.
         unsafe {
@@ -89,7 +125,7 @@ unsafe impl Codec for AvCodec {
             if handle.is_null() {
                 return refuse("the system has no H.264 decoder to spare");
             }
-            let codec = Self { handle, inbox: Arc::default(), image };
+            let codec = Self { handle, inbox: Arc::default(), image, buffer_rows: None };
             let inbox = Arc::as_ptr(&codec.inbox).cast_mut().cast();
             let code = sys::OH_VideoDecoder_RegisterCallback(handle, inbox::CALLBACKS, inbox);
             codec.check("RegisterCallback", code)?;
@@ -131,7 +167,10 @@ unsafe impl Codec for AvCodec {
     fn dequeue(&mut self) -> Result<Option<Event>> {
         let Buffer { index, handle } = match self.inbox.news()? {
             None => return Ok(None),
-            Some(News::StreamChanged) => return Ok(Some(Event::FormatChanged)),
+            Some(News::StreamChanged) => {
+                self.buffer_rows = None;
+                return Ok(Some(Event::FormatChanged));
+            }
             Some(News::Output(buffer)) => buffer,
         };
         let mut attributes = OH_AVCodecBufferAttr { pts: 0, size: 0, offset: 0, flags: 0 };
@@ -142,6 +181,7 @@ unsafe impl Codec for AvCodec {
             if self.image.is_some() || size == 0 {
                 ptr::slice_from_raw_parts(ptr::null(), size)
             } else {
+                self.buffer_rows = self.buffer_rows.or_else(|| rows_of(handle));
                 let room =
                     (sys::OH_AVBuffer_GetCapacity(handle).max(0) as usize).checked_sub(offset);
                 let start = sys::OH_AVBuffer_GetAddr(handle);
@@ -150,18 +190,27 @@ unsafe impl Codec for AvCodec {
                 ptr::slice_from_raw_parts(start.add(offset).cast_const(), room)
             }
         };
+        let is_last = attributes.flags & OH_AVCodecBufferFlags::EOS.0 != 0;
         Ok(Some(Event::Output(Output {
             index: index as usize,
             microseconds: attributes.pts,
+            // A surface's pictures may have no size.
+            has_picture: attributes.size > 0 || (self.image.is_some() && !is_last),
             bytes,
-            is_last: attributes.flags & OH_AVCodecBufferFlags::EOS.0 != 0,
+            is_last,
         })))
     }
 
     fn format(&mut self) -> Result<OutputFormat> {
         // SAFETY: the decoder is alive, and the format is the caller's.
         let format = unsafe { Format::own(sys::OH_VideoDecoder_GetOutputDescription(self.handle)) };
-        Ok(format?.as_output())
+        let mut format = format?.as_output();
+        // It is missing where the allocator does not say where the planes are. The system itself
+        // then goes by the buffer's height: see `hdecoder.cpp`.
+        if format.slice_height == 0 {
+            format.slice_height = self.buffer_rows.unwrap_or(0);
+        }
+        Ok(format)
     }
 
     fn release(&self, index: usize, render: bool) -> Result<()> {

@@ -7,7 +7,7 @@ use mfv_format::Size;
 
 use super::sys::{self, OH_NativeImage, OHNativeErrorCode, OHNativeWindow, OHNativeWindowBuffer};
 use crate::{
-    decode::buffer_queue::{Acquired, Result, SharedBuffer, Window, refuse},
+    decode::buffer_queue::{Acquired, Result, SharedBuffer, Window, fail, refuse},
     sync::Lock,
 };
 
@@ -24,7 +24,7 @@ struct Handle(*mut OH_NativeImage);
 unsafe impl Send for Handle {}
 
 fn check(call: &str, code: i32) -> Result<()> {
-    if code == 0 { Ok(()) } else { refuse(format!("{call} failed with {code}")) }
+    if code == 0 { Ok(()) } else { fail(format!("{call} failed with {code}")) }
 }
 
 impl NativeImage {
@@ -37,8 +37,11 @@ impl NativeImage {
 }
 
 impl Window for NativeImage {
-    /// The decoder sets the size and the number of buffers.
-    fn new(_: Size, _: u32) -> Result<Self> {
+    /// The decoder sets the number of buffers, and adds none for the consumer: see `hdecoder.cpp`.
+    const MOST_HELD: u32 = 2;
+
+    /// The decoder sets the size.
+    fn new(_: Size) -> Result<Self> {
         // SAFETY: it needs nothing.
         let handle = unsafe { sys::OH_ConsumerSurface_Create() };
         if handle.is_null() {
@@ -73,8 +76,8 @@ impl Window for NativeImage {
             sys::OH_NativeBuffer_GetConfig(native, &mut config);
             match config.format {
                 NV12 => {}
-                RGB565 => return refuse("its window gives RGB565, which loses precision"),
-                other => return refuse(format!("its window gives format {other}, not NV12")),
+                RGB565 => return fail("its window gives RGB565, which loses precision"),
+                other => return fail(format!("its window gives format {other}, not NV12")),
             }
             let allocated = Size::new(config.width.max(0) as u32, config.height.max(0) as u32);
             let buffer = SharedBuffer::new([native.cast(), held.cast()], allocated, owner);

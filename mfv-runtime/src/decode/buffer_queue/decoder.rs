@@ -1,24 +1,26 @@
 //! The decoder seam on top of a codec's two queues.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use mfv_format::{Asset, FrameIndex, ParameterSets, Size};
 
 use super::{
-    Codec, Content, Event, Output, OutputFormat, Packet, Result, linear::Lent, refuse,
+    Codec, Content, Event, Output, OutputFormat, Packet, Result, fail, linear::Lent, refuse,
     window::Route,
 };
-use crate::decode::{AccessUnit, Decoder, Framing, IsWanted, Label, Received, Sent, bitstream};
-
-/// A window that keeps a picture, or starves its codec of buffers, raises no error. So it is given
-/// up after this many vain polls: a second or so, well before the session would count as stalled.
-const PATIENCE: u32 = 1500;
+use crate::decode::{
+    AccessUnit, DecodeError, Decoder, Framing, IsWanted, Label, Received, Sent, bitstream,
+};
 
 /// What the input queue needs next.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Next {
     Flush,
     ParameterSets,
+    FirstSample,
     Sample,
     End,
     Nothing,
@@ -37,17 +39,23 @@ pub(super) struct Queued<C: Codec> {
     next: Next,
     is_drained: bool,
     format: Option<OutputFormat>,
-    vain_polls: u32,
+    /// The backend's flag, from when the codec is given a rate until its first picture.
+    omits_rate: Option<Arc<AtomicBool>>,
 }
 
 impl<C: Codec> Queued<C> {
-    pub(super) fn start(asset: &Asset, route: Option<Route<C::Window>>) -> Result<Self> {
+    pub(super) fn new(
+        codec: C,
+        route: Option<Route<C::Window>>,
+        asset: &Asset,
+        omits_rate: Option<Arc<AtomicBool>>,
+    ) -> Self {
         let mut parameter_sets = Vec::new();
         let in_header = ParameterSets::of(asset.stream());
         bitstream::to_annex_b(&[], asset.stream(), Some(&in_header), &mut parameter_sets);
         let frame_time = asset.metadata().timeline().rate().time_of(FrameIndex(1));
-        Ok(Self {
-            codec: Arc::new(C::start(asset, route.as_ref().map(Route::window))?),
+        Self {
+            codec: Arc::new(codec),
             route,
             size: asset.stream().size(),
             has_margin: bitstream::crop_origin(asset.stream()) != [0; 2],
@@ -56,8 +64,8 @@ impl<C: Codec> Queued<C> {
             next: Next::ParameterSets,
             is_drained: false,
             format: None,
-            vain_polls: 0,
-        })
+            omits_rate,
+        }
     }
 
     fn exclusive(codec: &mut Arc<C>) -> &mut C {
@@ -83,16 +91,22 @@ impl<C: Codec> Queued<C> {
         if self.next == Next::ParameterSets {
             let packet = Packet { content: Content::ParameterSets, bytes: sets, microseconds: 0 };
             let Sent::Taken = codec.queue(packet)? else { return Ok(Sent::Full) };
+            self.next = Next::FirstSample;
+        }
+        // At a loop they stay in front of the key frame, since the clip may have replaced them.
+        let bare = sample.strip_prefix(sets).filter(|_| self.next == Next::FirstSample);
+        let sent = codec.queue(Packet {
+            content: Content::Sample,
+            bytes: bare.unwrap_or(sample),
+            microseconds: label.0 as i64 * self.frame_microseconds,
+        })?;
+        if let Sent::Taken = sent {
             self.next = Next::Sample;
         }
-        codec.queue(Packet {
-            content: Content::Sample,
-            bytes: sample.strip_prefix(sets).unwrap_or(sample),
-            microseconds: label.0 as i64 * self.frame_microseconds,
-        })
+        Ok(sent)
     }
 
-    fn poll(&mut self) -> Result<Received> {
+    fn poll(&mut self, is_wanted: IsWanted) -> Result<Received> {
         let end = Packet { content: Content::End, bytes: &[], microseconds: 0 };
         if self.next == Next::End
             && let Sent::Taken = Self::exclusive(&mut self.codec).queue(end)?
@@ -110,7 +124,7 @@ impl<C: Codec> Queued<C> {
                 None => return Ok(Received::Pending),
                 Some(Event::FormatChanged) => self.format = None,
                 Some(Event::Output(output)) => {
-                    if let Some(picture) = self.take(output)? {
+                    if let Some(picture) = self.take(output, is_wanted)? {
                         return Ok(picture);
                     }
                 }
@@ -119,10 +133,20 @@ impl<C: Codec> Queued<C> {
     }
 
     /// Lends the buffer out, sends it to the window, or gives it back.
-    fn take(&mut self, output: Output) -> Result<Option<Received>> {
+    fn take(&mut self, output: Output, is_wanted: IsWanted) -> Result<Option<Received>> {
         self.is_drained = output.is_last;
-        if output.bytes.is_empty() && (output.is_last || self.route.is_none()) {
+        if !output.has_picture {
             return self.codec.release(output.index, false).map(|()| None);
+        }
+        self.omits_rate = None;
+        let (time, step) = (output.microseconds, self.frame_microseconds);
+        let Some(label) = u64::try_from(time / step).ok().filter(|_| time % step == 0) else {
+            return fail("it alters timestamps");
+        };
+        let label = Label(label);
+        if !is_wanted(Some(label)) {
+            self.codec.release(output.index, false)?;
+            return Ok(Some(Received::Unwanted { label: Some(label) }));
         }
         let format = match &mut self.format {
             Some(format) => format,
@@ -134,11 +158,6 @@ impl<C: Codec> Queued<C> {
         if crop.size() != self.size || (crop.x | crop.y) % 2 != 0 {
             return refuse(format!("it crops to {crop}, for pictures of {}", self.size));
         }
-        let (time, step) = (output.microseconds, self.frame_microseconds);
-        let Some(label) = u64::try_from(time / step).ok().filter(|_| time % step == 0) else {
-            return refuse("it alters timestamps");
-        };
-        let label = Label(label);
         let Some(route) = &mut self.route else {
             let surface = Box::new(Lent::new(self.codec.clone(), output, format, crop)?);
             return Ok(Some(Received::Picture { surface, label: Some(label) }));
@@ -148,12 +167,15 @@ impl<C: Codec> Queued<C> {
         Ok(None)
     }
 
-    fn count_poll(&mut self, was_vain: bool) -> Result<()> {
-        self.vain_polls = if was_vain && self.route.is_some() { self.vain_polls + 1 } else { 0 };
-        if self.vain_polls > PATIENCE {
-            refuse("no picture comes through its window")
-        } else {
-            Ok(())
+    /// Some drivers add up the rates that they have promised only when a stream starts. The session
+    /// then makes the decoder again, and this time it asks for no rate.
+    fn blaming_rate<T>(&self, result: Result<T>) -> Result<T> {
+        match (result, &self.omits_rate) {
+            (Err(DecodeError::Unsupported(_) | DecodeError::Failed(_)), Some(omits_rate)) => {
+                omits_rate.store(true, Relaxed);
+                Err(DecodeError::Lost)
+            }
+            (result, _) => result,
         }
     }
 }
@@ -164,13 +186,16 @@ impl<C: Codec> Decoder for Queued<C> {
     }
 
     fn send(&mut self, unit: AccessUnit) -> Result<Sent> {
-        let sent = self.offer(unit.bytes, unit.label)?;
-        self.count_poll(matches!(sent, Sent::Full)).map(|()| sent)
+        let sent = self.offer(unit.bytes, unit.label);
+        self.blaming_rate(sent)
     }
 
-    fn receive(&mut self, _: IsWanted) -> Result<Received> {
-        let received = if self.next == Next::Flush { Received::Pending } else { self.poll()? };
-        self.count_poll(matches!(received, Received::Pending)).map(|()| received)
+    fn receive(&mut self, is_wanted: IsWanted) -> Result<Received> {
+        if self.next == Next::Flush {
+            return Ok(Received::Pending);
+        }
+        let received = self.poll(is_wanted);
+        self.blaming_rate(received)
     }
 
     fn drain(&mut self) -> Result<()> {

@@ -8,7 +8,13 @@ mod decoder;
 mod linear;
 mod window;
 
-use std::{marker::PhantomData, sync::Arc};
+use std::{
+    marker::PhantomData,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 use mfv_format::{Asset, Rect, Size};
 
@@ -18,9 +24,14 @@ pub(crate) use window::{Acquired, Importer, SharedBuffer, Window};
 
 pub(super) type Result<T> = std::result::Result<T, DecodeError>;
 
-/// Neither platform tells damage from what it lacks. The next decoder will.
+/// For what may go well with another clip, or at another time.
 pub(super) fn refuse<T>(reason: impl Into<String>) -> Result<T> {
     Err(DecodeError::Unsupported(reason.into()))
+}
+
+/// Neither platform tells damage from a fault of its own. The next decoder will.
+pub(super) fn fail<T>(reason: impl Into<String>) -> Result<T> {
+    Err(DecodeError::Failed(reason.into()))
 }
 
 /// A platform's running H.264 decoder. No method waits for it to work.
@@ -34,7 +45,11 @@ pub(crate) unsafe trait Codec: Send + Sync + Sized + 'static {
     const NAME_WITH_WINDOW: &'static str;
     type Window: Window;
 
-    fn start(asset: &Asset, window: Option<Arc<Self::Window>>) -> Result<Self>;
+    /// The model and the system's build, of which the codec and its driver are a part.
+    fn device() -> String;
+
+    /// `rate` is in frames a second. The system sets the hardware's clocks by it.
+    fn start(asset: &Asset, window: Option<Arc<Self::Window>>, rate: Option<i32>) -> Result<Self>;
 
     fn queue(&mut self, packet: Packet) -> Result<Sent>;
 
@@ -90,9 +105,9 @@ pub(crate) enum Event {
 pub(crate) struct Output {
     pub(super) index: usize,
     pub(super) microseconds: i64,
-    /// With a window they start at null, and only their count means anything.
+    pub(super) has_picture: bool,
+    /// Null with a window.
     pub(super) bytes: *const [u8],
-    /// The last buffer may hold a picture or not.
     pub(super) is_last: bool,
 }
 
@@ -128,19 +143,30 @@ pub(super) fn input_capacity(asset: &Asset) -> i32 {
 /// A platform's decoder as a kind.
 pub(crate) struct System<C> {
     importer: Option<Arc<Importer>>,
+    /// Set once a codec has taken a rate, and then failed before its first picture.
+    omits_rate: Arc<AtomicBool>,
     codec: PhantomData<fn() -> C>,
 }
 
 impl<C: Codec> System<C> {
     /// Pictures in ordinary memory.
     pub(crate) fn with_planes() -> Arc<dyn Backend> {
-        Arc::new(Self { importer: None, codec: PhantomData })
+        Arc::new(Self { importer: None, omits_rate: Arc::default(), codec: PhantomData })
     }
 
     /// Pictures as [`SharedBuffer`]s.
     #[cfg(any(mobile_paired, test))]
     pub(crate) fn paired_with(importer: &Arc<Importer>) -> Arc<dyn Backend> {
-        Arc::new(Self { importer: Some(importer.clone()), codec: PhantomData })
+        let importer = Some(importer.clone());
+        Arc::new(Self { importer, omits_rate: Arc::default(), codec: PhantomData })
+    }
+
+    fn start(&self, asset: &Asset, rate: Option<i32>) -> Result<Box<dyn Decoder>> {
+        let size = asset.stream().size();
+        let route = self.importer.clone().map(|it| window::Route::new(it, size)).transpose()?;
+        let codec = C::start(asset, route.as_ref().map(window::Route::window), rate)?;
+        let omits_rate = rate.map(|_| self.omits_rate.clone());
+        Ok(Box::new(decoder::Queued::new(codec, route, asset, omits_rate)))
     }
 }
 
@@ -153,13 +179,30 @@ impl<C: Codec> Backend for System<C> {
         true
     }
 
+    fn device(&self) -> String {
+        match &self.importer {
+            Some(importer) => format!("{}, read by {}", C::device(), importer.reader),
+            None => C::device(),
+        }
+    }
+
     fn most_pictures(&self) -> u64 {
-        if self.importer.is_some() { window::MOST_HELD.into() } else { u64::MAX }
+        if self.importer.is_some() { C::Window::MOST_HELD.into() } else { u64::MAX }
     }
 
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>> {
-        let size = asset.stream().size();
-        let route = self.importer.clone().map(|it| window::Route::new(it, size)).transpose()?;
-        Ok(Box::new(decoder::Queued::<C>::start(asset, route)?))
+        if !self.omits_rate.load(Relaxed) {
+            let rate = asset.metadata().timeline().rate().as_f64().ceil() as i32;
+            // A codec refuses a rate that it cannot promise, though it may well keep up.
+            match self.start(asset, Some(rate)) {
+                Err(DecodeError::Unsupported(_) | DecodeError::Failed(_)) => {}
+                settled => return settled,
+            }
+        }
+        // An error code at the start may only mean that this clip is too large.
+        match self.start(asset, None) {
+            Err(DecodeError::Failed(reason)) => refuse(reason),
+            settled => settled,
+        }
     }
 }

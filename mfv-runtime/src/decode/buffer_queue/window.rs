@@ -11,18 +11,18 @@ use std::{
 
 use mfv_format::{Rect, Size};
 
-use super::{Result, refuse};
+use super::{Result, fail, refuse};
 use crate::{
     decode::{Label, Planes, Received, Surface},
     sync::Lock,
 };
 
-/// A held picture is a buffer that the codec cannot decode into.
-pub(super) const MOST_HELD: u32 = 4;
-
 /// The receiving end of a codec's output surface. It outlives the codec and each buffer.
 pub(crate) trait Window: Send + Sync + Sized + 'static {
-    fn new(size: Size, most_acquired: u32) -> Result<Self>;
+    /// A held picture is a buffer that the codec cannot decode into.
+    const MOST_HELD: u32;
+
+    fn new(size: Size) -> Result<Self>;
 
     /// The oldest picture, which holds Y'CbCr.
     fn acquire(self: &Arc<Self>) -> Result<Option<Acquired>>;
@@ -101,24 +101,28 @@ type Trial = Box<dyn Fn(&SharedBuffer) -> std::result::Result<(), String> + Send
 
 /// A renderer's word on whether it can import a window's buffers. Each decoder has its first
 /// picture tried on the worker, where a refusal is still a fallback and not a fault.
-pub(crate) struct Importer(Lock<std::result::Result<Trial, String>>);
+pub(crate) struct Importer {
+    trial: Lock<std::result::Result<Trial, String>>,
+    /// The graphics API and its driver.
+    pub(super) reader: String,
+}
 
 impl Importer {
     /// `trial` imports a buffer and lets go of it. Without one, this holds the reason.
     #[cfg(any(mobile_paired, test))]
-    pub(crate) fn new(trial: std::result::Result<Trial, String>) -> Arc<Self> {
-        Arc::new(Self(Lock::new(trial)))
+    pub(crate) fn new(reader: &str, trial: std::result::Result<Trial, String>) -> Arc<Self> {
+        Arc::new(Self { trial: Lock::new(trial), reader: reader.into() })
     }
 
     /// No trial runs after this.
     #[cfg(any(mobile_paired, test))]
     pub(crate) fn withdraw(&self, reason: &str) {
-        *self.0.lock() = Err(reason.into());
+        *self.trial.lock() = Err(reason.into());
     }
 
     fn ask(&self, buffer: Option<&SharedBuffer>) -> Result<()> {
-        match &*self.0.lock() {
-            Ok(trial) => buffer.map_or(Ok(()), trial).or_else(refuse),
+        match &*self.trial.lock() {
+            Ok(trial) => buffer.map_or(Ok(()), trial).or_else(fail),
             Err(reason) => refuse(reason),
         }
     }
@@ -137,7 +141,7 @@ pub(super) struct Route<W> {
 impl<W: Window> Route<W> {
     pub(super) fn new(importer: Arc<Importer>, size: Size) -> Result<Self> {
         importer.ask(None)?;
-        let window = Arc::new(W::new(size, MOST_HELD + 1)?);
+        let window = Arc::new(W::new(size)?);
         Ok(Self { window, importer: Some(importer), expected: None, arrived: None })
     }
 

@@ -9,7 +9,7 @@ use ndk_sys::{
 };
 
 use super::{check, ndk::Ndk};
-use crate::decode::buffer_queue::{Acquired, Result, SharedBuffer, Window, refuse};
+use crate::decode::buffer_queue::{Acquired, Result, SharedBuffer, Window, fail};
 
 pub(crate) struct ImageReader {
     ndk: &'static Ndk,
@@ -32,7 +32,12 @@ impl ImageReader {
 }
 
 impl Window for ImageReader {
-    fn new(size: Size, most_acquired: u32) -> Result<Self> {
+    /// The reader asks the codec for buffers to make up for them, but not every codec has many to
+    /// give. Three are enough for a GPU that is two frames behind.
+    const MOST_HELD: u32 = 3;
+
+    fn new(size: Size) -> Result<Self> {
+        let most_acquired = Self::MOST_HELD + 1;
         let (ndk, mut handle) = (Ndk::get()?, ptr::null_mut());
         // The codec picks the layout, and only the GPU reads it.
         let format = AIMAGE_FORMATS::AIMAGE_FORMAT_PRIVATE.0 as i32;
@@ -60,7 +65,7 @@ impl Window for ImageReader {
             let mut description: AHardwareBuffer_Desc = std::mem::zeroed();
             (ndk.AHardwareBuffer_describe)(buffer, &mut description);
             if let Some(name) = rgb_name(description.format) {
-                return refuse(format!("its window gives {name}, which loses precision"));
+                return fail(format!("its window gives {name}, which loses precision"));
             }
             let allocated = Size::new(description.width, description.height);
             let buffer = SharedBuffer::new([buffer.cast(); 2], allocated, owner);

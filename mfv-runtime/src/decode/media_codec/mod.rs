@@ -13,7 +13,7 @@ mod ndk;
 use std::{
     ffi::{CStr, CString},
     ptr,
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use mfv_format::Asset;
@@ -22,7 +22,7 @@ use ndk_sys::{AMediaCodec, AMediaCodecBufferInfo, media_status_t as Status};
 use super::{
     DecodeError, Sent,
     buffer_queue::{
-        Codec, Content, Event, Output, OutputFormat, Packet, Result, input_capacity, refuse,
+        Codec, Content, Event, Output, OutputFormat, Packet, Result, fail, input_capacity, refuse,
     },
 };
 use format::Format;
@@ -47,7 +47,7 @@ fn check(call: &str, status: Status) -> Result<()> {
         Status::AMEDIA_OK => Ok(()),
         Status::AMEDIACODEC_ERROR_RECLAIMED => Err(DecodeError::Lost),
         Status::AMEDIACODEC_ERROR_INSUFFICIENT_RESOURCE => refuse("the hardware is fully in use"),
-        Status(code) => refuse(format!("{call} failed with {code}")),
+        Status(code) => fail(format!("{call} failed with {code}")),
     }
 }
 
@@ -71,6 +71,10 @@ fn is_software(name: &CStr) -> bool {
 
 /// The first hardware decoder that says it takes the format.
 fn choose(store: &Store, format: &Format) -> Option<CString> {
+    // `NdkMediaCodecStore.cpp` fills its list on first use with no lock, and the entries move as
+    // it grows.
+    static LIST: Mutex<()> = Mutex::new(());
+    let _alone = LIST.lock().unwrap_or_else(PoisonError::into_inner);
     let mut entry = ptr::null();
     // SAFETY: the search starts from null and goes on from its last answer. Android owns the
     // entries and their names.
@@ -129,7 +133,20 @@ unsafe impl Codec for MediaCodec {
     const NAME_WITH_WINDOW: &'static str = "media-codec-surface";
     type Window = ImageReader;
 
-    fn start(asset: &Asset, reader: Option<Arc<ImageReader>>) -> Result<Self> {
+    fn device() -> String {
+        // The fingerprint says the same, but can be too long for a property's buffer.
+        let names = [
+            c"ro.product.manufacturer",
+            c"ro.product.model",
+            c"ro.board.platform",
+            c"ro.build.id",
+            c"ro.build.version.incremental",
+            c"ro.vendor.build.version.incremental",
+        ];
+        names.map(ndk::property).join(" ")
+    }
+
+    fn start(asset: &Asset, reader: Option<Arc<ImageReader>>, rate: Option<i32>) -> Result<Self> {
         let (ndk, stream) = (Ndk::get()?, asset.stream());
         let format = Format::describing(ndk, asset)?;
         // Before Android 16 only Java can ask, and a refusal to configure has to do.
@@ -144,6 +161,13 @@ unsafe impl Codec for MediaCodec {
             chosen => chosen.flatten(),
         };
         format.set(c"max-input-size", input_capacity(asset));
+        if let Some(rate) = rate {
+            format.set(c"frame-rate", rate);
+            // With room for seeks, for catching up and for double speed.
+            format.set(c"operating-rate", rate.saturating_mul(2));
+            // Real time. At any other priority the rate is no promise.
+            format.set(c"priority", 0);
+        }
         let create = || Self::create(ndk, name.as_deref());
         if reader.is_some() {
             // "Using an Output Surface": from Android 10 it drops frames unless told not to.
@@ -155,7 +179,7 @@ unsafe impl Codec for MediaCodec {
         for color_format in preferred {
             format.set(c"color-format", color_format);
             match create()?.run(&format, None) {
-                Err(DecodeError::Unsupported(_)) => {}
+                Err(DecodeError::Unsupported(_) | DecodeError::Failed(_)) => {}
                 settled => return settled,
             }
         }
@@ -202,6 +226,8 @@ unsafe impl Codec for MediaCodec {
         Ok(Some(Event::Output(Output {
             index,
             microseconds: info.presentationTimeUs,
+            // An empty buffer never reaches a window: see `MediaCodec::onReleaseOutputBuffer`.
+            has_picture: info.size > 0,
             bytes: ptr::slice_from_raw_parts(start, info.size.max(0) as usize),
             is_last: info.flags & ndk_sys::AMEDIACODEC_BUFFER_FLAG_END_OF_STREAM != 0,
         })))

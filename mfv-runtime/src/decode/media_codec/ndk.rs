@@ -14,6 +14,8 @@ use ndk_sys::{
 };
 
 use crate::decode::buffer_queue::{Result, refuse};
+#[cfg(not(media_codec))]
+pub(super) use crate::testing::mobile::android::property;
 
 macro_rules! functions {
     ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
@@ -99,6 +101,15 @@ impl Ndk {
         static NDK: LazyLock<std::result::Result<Ndk, &str>> = LazyLock::new(load);
         NDK.as_ref().or_else(|name| refuse(format!("it needs Android 9, for {name}")))
     }
+}
+
+/// A system property, or nothing if the device does not have it.
+#[cfg(media_codec)]
+pub(super) fn property(name: &std::ffi::CStr) -> String {
+    let mut value = [0u8; libc::PROP_VALUE_MAX as usize];
+    // SAFETY: no value is longer than this buffer.
+    let length = unsafe { libc::__system_property_get(name.as_ptr(), value.as_mut_ptr().cast()) };
+    String::from_utf8_lossy(value.get(..length as usize).unwrap_or_default()).into()
 }
 
 /// The list of codecs, which the NDK has from Android 16: `NdkMediaCodecStore.h`.

@@ -2,7 +2,11 @@
 
 #![allow(unsafe_op_in_unsafe_fn)]
 
-use std::ffi::{CStr, c_char, c_int, c_long, c_void};
+use std::{
+    ffi::{CStr, c_char, c_int, c_long, c_void},
+    sync::atomic::{AtomicU32, Ordering::SeqCst},
+    time::Duration,
+};
 
 use ndk_sys::{
     AHardwareBuffer, AHardwareBuffer_Desc, AImage, AImageReader, AMediaCodec,
@@ -23,6 +27,10 @@ const TRY_AGAIN: isize = ndk_sys::AMEDIACODEC_INFO_TRY_AGAIN_LATER as isize;
 
 pub(crate) fn has_store() -> bool {
     model().has_store
+}
+
+pub(crate) fn property(name: &CStr) -> String {
+    format!("<{}>", name.to_string_lossy())
 }
 
 fn code(refusal: Refusal) -> Status {
@@ -97,7 +105,15 @@ pub(crate) unsafe extern "C" fn AMediaCodecStore_findNextDecoderForFormat(
     format: *const AMediaFormat,
     entry: *mut *const c_void,
 ) -> Status {
-    let size = call(|device| size_in(device.formats.get(format.addr())?));
+    // The real list is one for the process, and is built by whoever finds it empty, with no lock.
+    static BUILDERS: AtomicU32 = AtomicU32::new(0);
+    let is_alone = BUILDERS.fetch_add(1, SeqCst) == 0;
+    std::thread::sleep(Duration::from_millis(2));
+    BUILDERS.fetch_sub(1, SeqCst);
+    let size = call(|device| {
+        require(is_alone, "two threads were in the list of codecs")?;
+        size_in(device.formats.get(format.addr())?)
+    });
     let has_hardware = model().has_hardware && size.is_ok_and(|size| model().takes(size));
     let next = (*entry).addr() + 1;
     let is_found = next <= 1 + usize::from(has_hardware);
@@ -185,7 +201,10 @@ pub(crate) unsafe extern "C" fn AMediaCodec_start(codec: *mut AMediaCodec) -> St
 }
 
 pub(crate) unsafe extern "C" fn AMediaCodec_flush(codec: *mut AMediaCodec) -> Status {
-    status(call(|device| device.codecs.get(codec.addr())?.flush(State::Running)))
+    status(call(|device| {
+        device.log.flushes += 1;
+        device.codecs.get(codec.addr())?.flush(State::Running)
+    }))
 }
 
 // As in the real one, an error shares the result with the indices.

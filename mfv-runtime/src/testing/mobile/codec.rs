@@ -1,10 +1,10 @@
 //! The decoder of the fake device: the portable one, behind queues, states and padding.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use mfv_format::{FrameIndex, Rect, Size};
 
-use super::{Answer, Device, Format, Layout, Model, Refusal, number, require};
+use super::{Answer, Device, Format, Layout, Model, Rates, Refusal, number, require};
 use crate::{
     DecoderChoice,
     decode::{
@@ -50,6 +50,9 @@ pub(super) struct Codec {
     kept: BTreeMap<i64, Box<dyn Surface>>,
     is_end_due: bool,
     has_announced_format: bool,
+    has_rates: bool,
+    is_empty_buffer_due: bool,
+    warm_at: Duration,
     /// Those that the client has, by index.
     pub(super) outputs: BTreeMap<usize, Output>,
     /// A decoder is never ready at once.
@@ -129,7 +132,7 @@ impl Codec {
     /// The portable decoder opens on a clip, so this finds one with the same parameters.
     fn set_parameters(&mut self, sets: Vec<u8>) -> Answer<()> {
         let mut others = Vec::new();
-        let clip = fixtures::ALL.iter().find(|clip| {
+        let clip = fixtures::ALL.iter().chain([&*super::CHANGING_PPS]).find(|clip| {
             let own = mfv_format::ParameterSets::of(clip.asset.stream());
             bitstream::to_annex_b(&[], clip.asset.stream(), Some(&own), &mut others);
             others == sets
@@ -176,6 +179,9 @@ impl Device {
             kept: BTreeMap::new(),
             is_end_due: false,
             has_announced_format: false,
+            has_rates: false,
+            is_empty_buffer_due: self.model.gives_an_empty_buffer,
+            warm_at: Duration::ZERO,
             outputs: BTreeMap::new(),
             was_asked: false,
         }))
@@ -197,9 +203,12 @@ impl Device {
         if !has_layout || !self.model.takes(codec.size) {
             return Err(Refusal::Unsupported);
         }
-        if !is_spare {
+        codec.has_rates = format.keys().any(|key| key.ends_with("rate") || key == "priority");
+        if !is_spare || (codec.has_rates && self.model.rates == Rates::RefusedAtOnce) {
             return Err(Refusal::NoResources);
         }
+        codec.warm_at = self.world.now() + self.model.warm_up;
+        self.log.format = format.clone();
         let capacity = number(format, capacity).unwrap_or(USUAL_CAPACITY) as usize;
         codec.inputs = vec![(vec![GARBAGE; capacity], false); INPUT_BUFFERS];
         codec.state = State::Configured;
@@ -218,7 +227,14 @@ impl Device {
         codec.inputs[index].1 = false;
         match content {
             Content::ParameterSets => codec.set_parameters(bytes)?,
-            Content::End => (codec.state, codec.is_end_due) = (State::Ending, true),
+            Content::End => {
+                (codec.state, codec.is_end_due) = (State::Ending, true);
+                self.log.ends += 1;
+            }
+            Content::Sample if codec.has_rates && self.model.rates != Rates::Taken => {
+                codec.state = State::Failed;
+                return Err(Refusal::NoResources);
+            }
             Content::Sample => {
                 if self.world.books().mishap.take_if(|it| matches!(it, Mishap::Lost)).is_some() {
                     codec.state = State::TakenAway;
@@ -235,14 +251,16 @@ impl Device {
         let window = self.codecs.get(codec)?.window;
         let shown = window.map_or(Ok(0), |window| self.buffers_in(window))?;
         let codec = self.codecs.get(codec)?;
-        let is_due = codec.kept.len() > LAG || codec.is_end_due;
+        let is_warm = self.world.now() >= codec.warm_at;
+        let is_due = is_warm && (codec.kept.len() > LAG || codec.is_end_due);
         if !is_due || codec.outputs.len() + shown >= self.model.output_buffers {
             return Ok(None);
         }
         if !std::mem::replace(&mut codec.has_announced_format, true) {
             return Ok(Some(News::Format));
         }
-        let (time, picture) = codec.kept.pop_first().unzip();
+        let is_empty = std::mem::take(&mut codec.is_empty_buffer_due);
+        let (time, picture) = if is_empty { None } else { codec.kept.pop_first() }.unzip();
         let is_last =
             codec.is_end_due && codec.kept.is_empty() && (picture.is_none() || ends_on_picture);
         codec.is_end_due &= !is_last;
@@ -262,6 +280,7 @@ impl Device {
             (false, _) => Ok(()),
             (true, Some(window)) if !bytes.is_empty() => {
                 let padded = codec.geometry(&self.model).padded;
+                self.log.rendered += 1;
                 self.show(window, bytes, padded)
             }
             _ => Err(Refusal::Misuse("there is nothing to render, or no window")),

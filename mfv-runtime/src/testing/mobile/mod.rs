@@ -12,14 +12,25 @@ mod codec;
 pub(crate) mod open_harmony;
 mod window;
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::{cell::RefCell, collections::BTreeMap, sync::LazyLock, time::Duration};
 
-use mfv_format::Size;
+use mfv_format::{Asset, Size};
 
-use super::world::{Books, World};
+use super::{
+    fixtures::Fixture,
+    world::{Books, World},
+};
 use codec::Codec;
 pub(crate) use window::seen_by_gpu;
 use window::{Image, Window};
+
+/// A clip whose later frames replace the PPS of its header.
+pub(crate) static CHANGING_PPS: LazyLock<Fixture> = LazyLock::new(|| {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/frozen/changing-pps.mfv");
+    let bytes = std::fs::read(path).unwrap();
+    let asset = Asset::open(&bytes).unwrap();
+    Fixture { name: "changing-pps".into(), bytes, asset, checksums: Vec::new() }
+});
 
 /// How one device differs from another.
 #[derive(Clone, Copy)]
@@ -36,6 +47,36 @@ pub(crate) struct Model {
     pub(crate) margin: u32,
     pub(crate) output_buffers: usize,
     pub(crate) window: Showing,
+    pub(crate) rates: Rates,
+    /// How long after `configure` its first picture comes.
+    pub(crate) warm_up: Duration,
+    /// Whether a buffer with nothing in it comes before its first picture.
+    pub(crate) gives_an_empty_buffer: bool,
+    /// Whether OpenHarmony's allocator says where the planes are.
+    pub(crate) has_plane_info: bool,
+}
+
+/// What a decoder does when it is told how fast to go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rates {
+    Taken,
+    RefusedAtOnce,
+    /// The driver adds up its load only when the stream starts.
+    RefusedWithTheFirstSample,
+}
+
+/// What the decoders of a device have been asked to do.
+#[derive(Clone, Default)]
+pub(crate) struct Log {
+    pub(crate) flushes: u32,
+    pub(crate) ends: u32,
+    pub(crate) rendered: u32,
+    /// The format that was last accepted.
+    pub(crate) format: Format,
+}
+
+pub(crate) fn log() -> Log {
+    DEVICE.with_borrow(|device| device.as_ref().expect("a device is installed").log.clone())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +104,10 @@ impl Model {
         margin: 0,
         output_buffers: 6,
         window: Showing::Faithfully,
+        rates: Rates::Taken,
+        warm_up: Duration::ZERO,
+        gives_an_empty_buffer: false,
+        has_plane_info: true,
     };
 
     /// Makes it this thread's device.
@@ -70,6 +115,7 @@ impl Model {
         DEVICE.set(Some(Device {
             model: self,
             world: world.clone(),
+            log: Log::default(),
             codecs: Table::new(world, |books| &mut books.decoders),
             formats: Table::new(world, |books| &mut books.surfaces),
             windows: Table::new(world, |books| &mut books.surfaces),
@@ -92,6 +138,7 @@ type Format = BTreeMap<String, Vec<i32>>;
 struct Device {
     model: Model,
     world: World,
+    log: Log,
     codecs: Table<Codec>,
     /// And whatever else is only allocated and freed.
     formats: Table<Format>,

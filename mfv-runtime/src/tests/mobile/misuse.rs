@@ -50,7 +50,7 @@ fn first_picture(backend: &dyn Backend) -> (Feeder, crate::decode::Picture) {
 }
 
 fn rules_of_both<C: Codec>() {
-    let started = || C::start(fixtures::asset("25-p"), None).unwrap();
+    let started = || C::start(fixtures::asset("25-p"), None, None).unwrap();
     let with_window = || seen_by_gpu(System::<C>::paired_with(&willing()));
     assert_caught("leaked", || std::mem::forget(started()));
     assert_caught("leaked", || std::mem::forget(first_picture(&*with_window()).1));
@@ -112,10 +112,13 @@ fn open_harmony() {
 
 /// Meddles with a window's buffer behind its owner's back.
 fn with_buffer<C: Codec>(meddle: fn(&SharedBuffer)) {
-    let importer = Importer::new(Ok(Box::new(move |buffer| {
-        meddle(buffer);
-        Err("it is spoiled".into())
-    })));
+    let importer = Importer::new(
+        "GL",
+        Ok(Box::new(move |buffer| {
+            meddle(buffer);
+            Err("it is spoiled".into())
+        })),
+    );
     let clip = fixtures::named("25-p");
     let backend = seen_by_gpu(System::<C>::paired_with(&importer));
     let mut feeder = Feeder::new(backend.open(&clip.asset).unwrap(), &clip.asset);

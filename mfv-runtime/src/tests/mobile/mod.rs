@@ -1,6 +1,8 @@
 //! The shipped decoders of Android and OpenHarmony, against fakes of the platforms' C functions.
 
+mod devices;
 mod misuse;
+mod work;
 
 use std::sync::Arc;
 
@@ -31,7 +33,7 @@ fn with_window<C: Codec>(importer: &Arc<Importer>) -> Arc<dyn Backend> {
 }
 
 fn willing() -> Arc<Importer> {
-    Importer::new(Ok(Box::new(|_| Ok(()))))
+    Importer::new("GL", Ok(Box::new(|_| Ok(()))))
 }
 
 fn conform_on(model: Model, backend: Arc<dyn Backend>) {
@@ -83,8 +85,8 @@ fn a_failing_window_gives_way_to_planes<C: Codec>() {
             "its window gives RGB565, which loses precision",
         ),
         (Model { window: Showing::Never, ..COMMON }, willing(), silent),
-        (COMMON, Importer::new(Err("no extension".into())), "no extension"),
-        (COMMON, Importer::new(Ok(Box::new(|_| Err("no import".into())))), "no import"),
+        (COMMON, Importer::new("GL", Err("no extension".into())), "no extension"),
+        (COMMON, Importer::new("GL", Ok(Box::new(|_| Err("no import".into())))), "no import"),
         (COMMON, withdrawn, "the renderer is gone"),
     ] {
         assert_eq!(outcome::<C>(model, &importer), format!("{}; {reason}", C::NAME));
@@ -104,7 +106,7 @@ fn a_starved_codec_gives_way_to_planes<C: Codec>() {
 
 fn a_refusal_is_a_fallback_or_a_fault<C: Codec>(refusals: &[(Model, &str)]) {
     for &(model, reason) in refusals {
-        let outcome = outcome::<C>(model, &Importer::new(Err("-".into())));
+        let outcome = outcome::<C>(model, &Importer::new("GL", Err("-".into())));
         assert_eq!(outcome, format!("portable; -; {reason}"));
 
         let (mut rig, mut seat) = open(model, vec![System::<C>::with_planes()]);
@@ -226,7 +228,7 @@ platform!(
     [
         (SMALL, "no hardware takes high at 96x92"),
         (Model { has_hardware: false, ..COMMON }, "the device has no hardware for H.264"),
-        (Model { instances: 0, ..COMMON }, "Configure failed with 1"),
+        (Model { instances: 0, ..COMMON }, "the hardware is fully in use"),
         (TILED, "it gives a surface's own layout (0x4), not linear I420 or NV12"),
     ]
 );

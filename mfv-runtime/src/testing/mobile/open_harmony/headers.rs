@@ -45,6 +45,7 @@ strings! {
     OH_AVCODEC_MIMETYPE_VIDEO_AVC = c"video/avc",
     OH_MD_KEY_WIDTH = c"width",
     OH_MD_KEY_HEIGHT = c"height",
+    OH_MD_KEY_FRAME_RATE = c"frame_rate",
     OH_MD_KEY_MAX_INPUT_SIZE = c"max_input_size",
     OH_MD_KEY_PIXEL_FORMAT = c"pixel_format",
     OH_MD_KEY_VIDEO_PIC_WIDTH = c"picture_width",

@@ -16,7 +16,7 @@ use mfv_format::Size;
 
 use super::{
     Answer, Device, Format, Layout, Refusal, Showing, Window, call,
-    codec::{Geometry, News, State},
+    codec::{Geometry, News, State, size_in},
     model, number, pointer, require, text,
 };
 use crate::decode::buffer_queue::Content;
@@ -123,6 +123,14 @@ fn pixel_formats(layout: Layout) -> &'static [i32; 2] {
     }
 }
 
+pub(crate) unsafe extern "C" fn OH_GetVersionId() -> *const c_char {
+    c"phone/maker/model/12/build".as_ptr()
+}
+
+pub(crate) unsafe extern "C" fn OH_GetDisplayVersion() -> *const c_char {
+    c"5.0.0.1".as_ptr()
+}
+
 pub(crate) unsafe extern "C" fn OH_AVCodec_GetCapabilityByCategory(
     mime: *const c_char,
     is_encoder: bool,
@@ -179,6 +187,14 @@ pub(crate) unsafe extern "C" fn OH_AVFormat_SetIntValue(
     value: i32,
 ) -> bool {
     call(|device| Ok(device.formats.get(format.addr())?.insert(text(key), vec![value]))).is_ok()
+}
+
+pub(crate) unsafe extern "C" fn OH_AVFormat_SetDoubleValue(
+    format: *mut OH_AVFormat,
+    key: *const c_char,
+    value: f64,
+) -> bool {
+    OH_AVFormat_SetIntValue(format, key, value as i32)
 }
 
 pub(crate) unsafe extern "C" fn OH_AVFormat_GetIntValue(
@@ -249,6 +265,7 @@ pub(crate) unsafe extern "C" fn OH_VideoDecoder_Flush(codec: *mut OH_AVCodec) ->
     act(|device| {
         let fake = device.codecs.get(codec.addr())?;
         fake.flush(State::Flushed)?;
+        device.log.flushes += 1;
         // A callback that was under way, with a buffer that the flush makes void.
         fake.callbacks.iter().for_each(|callbacks| callbacks.lend(codec.addr(), 9, OUTPUT));
         Ok(())
@@ -297,7 +314,8 @@ pub(crate) unsafe extern "C" fn OH_VideoDecoder_GetOutputDescription(
         let mut entries = vec![("picture_width", crop.width), ("picture_height", crop.height)];
         entries.push(("pixel_format", pixel_formats(device.model.layout)[1] as u32));
         if codec.window.is_none() {
-            entries.extend([("stride", padded.width), ("slice_height", padded.height)]);
+            entries.push(("stride", padded.width));
+            entries.extend(device.model.has_plane_info.then_some(("slice_height", padded.height)));
         }
         if crop.x + crop.y > 0 {
             let (right, bottom) = (crop.x + crop.width - 1, crop.y + crop.height - 1);
@@ -319,6 +337,22 @@ pub(crate) unsafe extern "C" fn OH_AVBuffer_GetAddr(buffer: *mut OH_AVBuffer) ->
 
 pub(crate) unsafe extern "C" fn OH_AVBuffer_GetCapacity(buffer: *mut OH_AVBuffer) -> i32 {
     call(|device| Ok(device.memory(buffer)?.len() as i32)).unwrap_or(-1)
+}
+
+// It is kept with the formats, as only its size is asked for.
+pub(crate) unsafe extern "C" fn OH_AVBuffer_GetNativeBuffer(
+    buffer: *mut OH_AVBuffer,
+) -> *mut OH_NativeBuffer {
+    pointer(call(|device| {
+        device.memory(buffer)?;
+        let padded = device.codecs.get(buffer.addr() >> 8)?.geometry(&device.model).padded;
+        let sides = [("width", padded.width), ("height", padded.height)];
+        Ok(device.formats.add(sides.map(|(key, side)| (key.into(), vec![side as i32])).into()))
+    }))
+}
+
+pub(crate) unsafe extern "C" fn OH_NativeBuffer_Unreference(buffer: *mut OH_NativeBuffer) -> i32 {
+    act(|device| device.formats.remove(buffer.addr()).map(drop)).0 as i32
 }
 
 pub(crate) unsafe extern "C" fn OH_AVBuffer_SetBufferAttr(
@@ -420,7 +454,10 @@ pub(crate) unsafe extern "C" fn OH_NativeBuffer_GetConfig(
     config: *mut OH_NativeBuffer_Config,
 ) {
     act(|device| {
-        let Size { width, height } = device.images.get(buffer.addr())?.allocated;
+        let Size { width, height } = match device.formats.alive.get(&buffer.addr()) {
+            Some(format) => size_in(format)?,
+            None => device.images.get(buffer.addr())?.allocated,
+        };
         let format = if device.model.window == Showing::AsRgb565 { 3 } else { 24 };
         *config = OH_NativeBuffer_Config { width: width as i32, height: height as i32, format };
         Ok(())
