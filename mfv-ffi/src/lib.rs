@@ -7,6 +7,8 @@
 mod boundary;
 mod input;
 mod output;
+#[cfg(windows)]
+mod pinning;
 mod player;
 mod renderer;
 mod runtime;
