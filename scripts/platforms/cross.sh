@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 targets=("$@")
-[ $# -gt 0 ] || targets=(x86_64-pc-windows-gnu aarch64-linux-android aarch64-apple-{ios,darwin} aarch64-unknown-linux-ohos wasm32-unknown-unknown)
+[ $# -gt 0 ] || targets=(x86_64-pc-windows-{gnu,msvc} {aarch64,x86_64}-linux-android armv7-linux-androideabi
+  aarch64-apple-{ios,darwin} aarch64-unknown-linux-ohos wasm32-unknown-unknown)
 for target in "${targets[@]}"; do
   echo "Checking $target"
   if [[ $target == wasm32* ]]; then
@@ -17,6 +18,6 @@ for target in "${targets[@]}"; do
   [[ $target != *ohos ]] || features=()
   scripts/platforms/cargo-for.sh "$target" clippy --locked -p mfv-runtime -p mfv-ffi "${features[@]}" -- -D warnings
   # It has a presenter for Windows alone. Vulkan Video would need a C++ compiler for the target.
-  [[ $target != *windows* ]] ||
+  [[ $target != *windows-gnu ]] ||
     scripts/platforms/cargo-for.sh "$target" clippy --locked -p mfv-viewer --no-default-features -- -D warnings
 done
