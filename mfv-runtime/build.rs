@@ -37,8 +37,6 @@ fn main() {
             media_foundation && has_any(&["D3D11", "D3D12", "VULKAN", "WGPU"]),
         ),
         ("video_toolbox_paired", video_toolbox && has_any(&["METAL", "WGPU"])),
-        // The same, with a renderer that opens Media Foundation's textures in another API.
-        ("media_foundation_shared", media_foundation && has_any(&["D3D12", "VULKAN", "WGPU"])),
         // Where the unit tests stand in for Apple's frameworks.
         ("fake_apple", has("SOFTWARE") && is_desktop_linux),
     ];

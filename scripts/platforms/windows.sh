@@ -69,20 +69,22 @@ enter() {
   unset TMPDIR
   # Otherwise Wine's Direct3D 12 gives each descriptor heap the largest size, which is slow on Mesa.
   export VKD3D_CONFIG=virtual_heaps
+  # With no debugger to start, a program that crashes ends.
   # shellcheck disable=SC2016 # the inner shell expands them
-  WINEPREFIX=/prefix WINEDEBUG="${WINEDEBUG:--all}" WINEDLLOVERRIDES="mscoree,mshtml=;$overrides;${WINEDLLOVERRIDES:-}" \
+  WINEPREFIX=/prefix WINEDEBUG="${WINEDEBUG:--all}" WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;$overrides;${WINEDLLOVERRIDES:-}" \
     DXVK_LOG_LEVEL="${DXVK_LOG_LEVEL:-none}" DXVK_LOG_PATH=none DXVK_STATE_CACHE=0 HOME=/root \
     chroot "$root" sh -c 'cd "$0" 2>/dev/null; /usr/lib/wine/wine64 "$@"; status=$?; wineserver --wait; exit $status' "$PWD" "$@"
 }
 
 cargo_for() { "$checkout/scripts/platforms/cargo-for.sh" "$target" "$1" --locked "${@:2}"; }
 selftest=(-p mfv-selftest --no-default-features --features "d3d11,d3d12,vulkan,wgpu")
-unit_tests=(-p mfv-runtime --features "d3d11,d3d12")
+unit_tests=(-p mfv-runtime --features "d3d11,d3d12,vulkan,wgpu")
 
 lint() {
   cargo_for clippy "${selftest[@]}" -p mfv-runtime -- -D warnings
   cargo_for clippy "${unit_tests[@]}" --lib --profile test -- -D warnings
   cargo_for clippy -p mfv-runtime --no-default-features --features d3d11,d3d12 -- -D warnings
+  cargo_for clippy -p mfv-runtime --features d3d11 -- -D warnings
   cargo_for clippy -p mfv-runtime -- -D warnings
 }
 
@@ -104,18 +106,30 @@ expect() {
   rm "$output"
 }
 
+library_stays_loaded() {
+  local folder=$1
+  program build -p mfv-ffi --no-default-features --features d3d11,d3d12
+  x86_64-w64-mingw32-gcc -o "$folder/stays-loaded.exe" scripts/platforms/stays-loaded.c
+  expect 'stays loaded' -- "$self" wine "$folder/stays-loaded.exe" mfv_ffi.dll
+}
+
 run_tests() {
   local unit table exact='ok +hardware decoder .* frames identical;'
   unit=$(program test "${unit_tests[@]}" --lib --no-run)
   table=$(program build "${selftest[@]}")
 
-  expect ' 4 passed' -- "$self" dxvk "$unit" --include-ignored on_the_cpu without_dxva is_a_label not_direct3d
+  expect ' 4 passed' -- "$self" dxvk "$unit" --include-ignored media_foundation::on_the_cpu without_dxva not_direct3d a_card_is_named
+  expect ' 1 passed' -- "$self" wine "$unit" --ignored copied_planes
+  # Alone, so that no other test keeps Media Foundation started.
+  expect ' 1 passed' -- "$self" wine "$unit" stays_started
   WINEDLLOVERRIDES=mfplat= expect ' 1 passed' -- "$self" wine "$unit" --ignored on_windows_n
-  MFV_EMULATED_DXVA=1 expect ' 1 passed' -- "$self" dxvk "$unit" --ignored on_the_card
+  MFV_EMULATED_DXVA=1 expect ' 1 passed' -- "$self" dxvk "$unit" --ignored media_foundation::on_the_card
   # DXVK's DXGI does not work with Wine's Direct3D 12.
   "$self" wine "$table" d3d12 wgpu-d3d12
-  MFV_EMULATED_DXVA=1 expect "$exact media-foundation, as requested" -- "$self" dxvk "$table" d3d11
+  # Wine shares no textures, so this is the fallback.
+  MFV_EMULATED_DXVA=1 expect "$exact media-foundation-host-device; not media-foundation: " -- "$self" dxvk "$table" d3d11
   expect 'skipped +hardware decoder .*single-threaded' -- "$self" dxvk "$table" d3d11-single-threaded
+  library_stays_loaded "$(dirname "$table")"
 }
 
 case "${1:-all}" in

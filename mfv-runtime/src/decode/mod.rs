@@ -21,6 +21,8 @@ mod padded;
 mod picture;
 #[cfg(feature = "software")]
 pub(crate) mod portable;
+#[cfg(any(media_foundation, all(test, feature = "software")))]
+pub(crate) mod transform_rules;
 mod unavailable;
 #[cfg(any(video_toolbox, all(test, fake_apple)))]
 pub(crate) mod video_toolbox;

@@ -5,6 +5,8 @@ pub(crate) mod fake_apple;
 pub(crate) mod fake_decoder;
 pub(crate) mod fake_gpu;
 pub(crate) mod fake_sound;
+#[cfg(feature = "software")]
+pub(crate) mod fake_transform;
 pub(crate) mod fixtures;
 pub(crate) mod guard_clip;
 #[cfg(mobile_fakes)]

@@ -18,5 +18,7 @@ mod retirement;
 mod simulation;
 mod sound;
 mod threads;
+#[cfg(feature = "software")]
+mod transform;
 #[cfg(fake_apple)]
 mod video_toolbox;

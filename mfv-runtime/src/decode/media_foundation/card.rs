@@ -1,4 +1,4 @@
-//! The Direct3D 11 device that decodes: the host's, or one that all players on a card share.
+//! The Direct3D 11 device that decodes: one that all players on a card share, or else the host's.
 
 use std::{
     os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle},
@@ -12,7 +12,7 @@ use windows::{
         Graphics::{
             Direct3D::{D3D_DRIVER_TYPE_HARDWARE, D3D_DRIVER_TYPE_UNKNOWN},
             Direct3D11::*,
-            Dxgi::{Common::*, CreateDXGIFactory1, IDXGIAdapter, IDXGIFactory4},
+            Dxgi::Common::*,
         },
         Media::MediaFoundation::{IMFDXGIBuffer, IMFMediaBuffer},
         System::Threading::{CreateEventW, WaitForSingleObject},
@@ -20,7 +20,7 @@ use windows::{
     core::{Error, Interface, Result as ComResult},
 };
 
-use super::{Attempt, DecodeError, fits, refusal};
+use super::{Attempt, DecodeError, adapter, failure, fits, refusal};
 use crate::com::made;
 
 #[derive(Clone)]
@@ -45,9 +45,8 @@ impl Card {
         let (flags, version) = (D3D11_CREATE_DEVICE_VIDEO_SUPPORT, D3D11_SDK_VERSION);
         // SAFETY: the driver's type is `UNKNOWN` just when there is an adapter, as it must be.
         unsafe {
-            let find = |luid| CreateDXGIFactory1::<IDXGIFactory4>()?.EnumAdapterByLuid(luid);
-            let adapter: Option<IDXGIAdapter> =
-                luid.map(find).transpose().trying_to("find the host's card")?;
+            let adapter = luid.map(|luid| adapter::find(Some(luid)));
+            let adapter = adapter.transpose().trying_to("find the host's card")?;
             let (adapter, module) = (adapter.as_ref(), Default::default());
             let device = made(|out| {
                 D3D11CreateDevice(
@@ -85,10 +84,17 @@ impl Card {
             SampleHeight: size.height,
             OutputFormat: DXGI_FORMAT_NV12,
         };
-        let video = self.device.cast::<ID3D11VideoDevice>();
-        // SAFETY: it only asks.
-        match video.and_then(|video| unsafe { video.GetVideoDecoderConfigCount(&wanted) }) {
-            Ok(1..) => Ok(()),
+        // A driver may list a configuration and then make no decoder for it.
+        // SAFETY: each configuration is one that the driver gave for this description.
+        let makes_one = |video: ID3D11VideoDevice| unsafe {
+            (0..video.GetVideoDecoderConfigCount(&wanted).unwrap_or(0)).any(|index| {
+                let mut configuration = D3D11_VIDEO_DECODER_CONFIG::default();
+                video.GetVideoDecoderConfig(&wanted, index, &mut configuration).is_ok()
+                    && video.CreateVideoDecoder(&wanted, &configuration).is_ok()
+            })
+        };
+        match self.device.cast().map(makes_one) {
+            Ok(true) => Ok(()),
             _ if self.is_removed() => Err(DecodeError::Lost),
             _ => Err(refusal(format!("the card does not decode H.264 at {size}"))),
         }
@@ -133,7 +139,7 @@ impl Card {
             from.GetDesc(&mut found);
             let D3D11_TEXTURE2D_DESC { Width: width, Height: height, Format: format, .. } = found;
             if format != DXGI_FORMAT_NV12 || !fits(size, Size::new(width, height)) {
-                return Err(refusal(format!("its textures are {width}×{height} of {format:?}")));
+                return Err(failure(format!("its textures are {width}×{height} of {format:?}")));
             }
             let area =
                 D3D11_BOX { right: size.width, bottom: size.height, back: 1, ..Default::default() };

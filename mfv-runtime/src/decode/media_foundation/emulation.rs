@@ -43,14 +43,17 @@ static CALLBACK: &IMFAsyncCallback_Vtbl = {
 };
 
 /// Wine has ten textures, takes each back on the standard work queue, and drops a frame if it has
-/// none. So this waits until that queue has done what it was given.
-pub(super) fn wait_for_textures(platform: &Platform) {
+/// none. So this waits until that queue has done what it was given. It returns whether there is one.
+pub(super) fn wait_for_work_queue(platform: &Platform) -> bool {
     let mut calls = CALLS.lock().expect("nothing panics with it");
     let (queue, callback) = (MFASYNC_CALLBACK_QUEUE_STANDARD, (&raw const CALLBACK).cast());
     // SAFETY: a pointer to a table of methods is a COM object, and this one lives for ever.
-    if unsafe { (platform.functions.put_work)(queue, callback, std::ptr::null()) }.is_ok() {
+    let is_queued =
+        unsafe { (platform.functions.put_work)(queue, callback, std::ptr::null()) }.is_ok();
+    if is_queued {
         calls.0 += 1;
         let turn = calls.0;
         drop(CALLED.wait_while(calls, |calls| calls.1 < turn));
     }
+    is_queued
 }

@@ -8,7 +8,7 @@ use windows::Win32::{Graphics::Direct3D11::*, Media::MediaFoundation::IMFMediaBu
 use super::{
     Attempt, Card,
     card::Fence,
-    refusal,
+    failure,
     transform::{Geometry, Sink},
 };
 use crate::decode::{Chroma, DecodeError, Plane, Planes, Surface};
@@ -20,7 +20,7 @@ fn copy_nv12(bytes: &[u8], geometry: Geometry) -> Result<Box<dyn Surface>, Decod
         chroma: Chroma::Nv12(Plane { bytes: chroma, stride }),
     });
     let planes = planes.filter(|planes| planes.hold(picture));
-    Ok(planes.ok_or_else(|| refusal("its buffer is smaller than the picture"))?.to_surface(picture))
+    Ok(planes.ok_or_else(|| failure("its buffer is smaller than the picture"))?.to_surface(picture))
 }
 
 /// For the transform on the CPU.

@@ -6,6 +6,7 @@
 // COM. Every object but the surfaces stays on the worker that made it.
 #![allow(unsafe_code)]
 
+mod adapter;
 mod card;
 #[cfg(any(test, feature = "unstable-selftest"))]
 mod emulation;
@@ -16,8 +17,9 @@ mod textures;
 mod transform;
 
 use mfv_format::{Asset, Size, Stream};
+use windows::Win32::Foundation::E_OUTOFMEMORY;
 
-use super::{Backend, DecodeError, Decoder, bitstream};
+use super::{Backend, DecodeError, Decoder, bitstream, transform_rules::why_not_on_a_card};
 use crate::com::is_device_loss;
 use card::{Card, OwnCard};
 use memory::{Download, InMemory};
@@ -26,7 +28,7 @@ use platform::Platform;
 pub(crate) use textures::unavailable;
 #[cfg(media_foundation_paired)]
 pub(crate) use textures::{OnDevice, Pair, Paired, Place};
-use transform::Transform;
+use transform::H264;
 
 /// Decodes on the default card, and reads the pictures back.
 #[derive(Default)]
@@ -41,10 +43,17 @@ impl Backend for Downloading {
         true
     }
 
+    fn device(&self) -> String {
+        adapter::describe(None)
+    }
+
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
-        let platform = start_for(asset.stream())?;
-        let card = self.0.on(None)?;
-        Transform::open(platform, asset, Some(&card), Box::new(Download::new(&card)))
+        opening(|| {
+            let platform = start_on_a_card_for(asset.stream())?;
+            let card = self.0.on(None)?;
+            card.check_decodes(asset.stream().coded_size())?;
+            H264::open(platform, asset, Some(&card), Box::new(Download::new(&card)))
+        })
     }
 }
 
@@ -57,8 +66,22 @@ impl Backend for Software {
     }
 
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
-        Transform::open(start_for(asset.stream())?, asset, None, Box::new(InMemory))
+        opening(|| H264::open(start_for(asset.stream())?, asset, None, Box::new(InMemory)))
     }
+}
+
+/// Any error while a decoder opens may only mean that this clip is too large.
+fn opening<T>(open: impl FnOnce() -> Result<T, DecodeError>) -> Result<T, DecodeError> {
+    open().map_err(|error| match error {
+        DecodeError::Failed(reason) => refusal(reason),
+        other => other,
+    })
+}
+
+fn start_on_a_card_for(stream: &Stream) -> Result<Platform, DecodeError> {
+    let platform = start_for(stream)?;
+    why_not_on_a_card(stream.size(), stream.sequence_parameter_sets())
+        .map_or(Ok(platform), |reason| Err(refusal(reason)))
 }
 
 /// The sizes are those of "H.264 Video Decoder", under "Format Constraints".
@@ -85,16 +108,24 @@ pub(crate) fn refusal(reason: impl Into<String>) -> DecodeError {
     DecodeError::Unsupported(reason.into())
 }
 
+pub(crate) fn failure(reason: impl Into<String>) -> DecodeError {
+    DecodeError::Failed(reason.into())
+}
+
 pub(crate) trait Attempt<T> {
-    /// Windows' errors do not tell damage from what a decoder lacks. The next decoder will.
+    /// Windows' errors do not tell damage from a fault of the decoder. The next decoder will.
     fn trying_to(self, aim: &str) -> Result<T, DecodeError>;
 }
 
 impl<T> Attempt<T> for windows::core::Result<T> {
     fn trying_to(self, aim: &str) -> Result<T, DecodeError> {
-        self.map_err(|error| match is_device_loss(&error) {
-            true => DecodeError::Lost,
-            false => refusal(format!("it could not {aim}: {error}")),
+        self.map_err(|error| {
+            let reason = format!("it could not {aim}: {error}");
+            match error.code() {
+                _ if is_device_loss(&error) => DecodeError::Lost,
+                E_OUTOFMEMORY => refusal(reason),
+                _ => failure(reason),
+            }
         })
     }
 }

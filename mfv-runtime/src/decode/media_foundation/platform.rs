@@ -1,6 +1,6 @@
 //! `mfplat.dll`. Windows N has none, so it is loaded at run time: a game must still start there.
 
-use std::{ffi::c_void, marker::PhantomData, sync::OnceLock};
+use std::{ffi::c_void, sync::OnceLock};
 
 use windows::{
     Win32::{
@@ -9,14 +9,14 @@ use windows::{
             MFSTARTUP_LITE,
         },
         System::{
-            Com::{COINIT_MULTITHREADED, CoInitializeEx, CoUninitialize},
+            Com::CoIncrementMTAUsage,
             LibraryLoader::{GetProcAddress, LOAD_LIBRARY_SEARCH_SYSTEM32, LoadLibraryExW},
         },
     },
     core::{HRESULT, Result, s, w},
 };
 
-use super::{Attempt, Card, DecodeError, refusal};
+use super::{Card, DecodeError, refusal};
 use crate::com::made;
 
 macro_rules! functions {
@@ -45,7 +45,6 @@ macro_rules! functions {
 
 functions! {
     start = "MFStartup"(u32, u32);
-    stop = "MFShutdown"();
     media_type = "MFCreateMediaType"(*mut Option<IMFMediaType>);
     sample = "MFCreateSample"(*mut Option<IMFSample>);
     buffer = "MFCreateAlignedMemoryBuffer"(u32, u32, *mut Option<IMFMediaBuffer>);
@@ -54,34 +53,30 @@ functions! {
     manager = "MFCreateDXGIDeviceManager"(*mut u32, *mut Option<IMFDXGIDeviceManager>);
 }
 
-/// Keeps Media Foundation started, and COM on this thread. It must outlive all that it makes.
+/// Media Foundation, started. It is started once, and stays so until the process ends.
+#[derive(Clone, Copy)]
 pub(super) struct Platform {
     pub(super) functions: &'static Functions,
-    _apartment: Apartment,
-}
-
-struct Apartment(PhantomData<*const ()>);
-
-impl Drop for Apartment {
-    fn drop(&mut self) {
-        // SAFETY: it answers one `CoInitializeEx` on this thread.
-        unsafe { CoUninitialize() }
-    }
 }
 
 impl Platform {
     pub(super) fn start() -> std::result::Result<Self, DecodeError> {
-        static FUNCTIONS: OnceLock<Option<Functions>> = OnceLock::new();
-        let functions = FUNCTIONS.get_or_init(Functions::load).as_ref().ok_or_else(|| {
-            refusal("this Windows has no Media Foundation: N editions need the Media Feature Pack")
-        })?;
-        // SAFETY: both are counted, and each is undone once.
-        unsafe {
-            CoInitializeEx(None, COINIT_MULTITHREADED).ok().trying_to("start COM")?;
-            let apartment = Apartment(PhantomData);
-            (functions.start)(MF_VERSION, MFSTARTUP_LITE).ok().trying_to("start")?;
-            Ok(Self { functions, _apartment: apartment })
-        }
+        static STARTED: OnceLock<std::result::Result<Functions, String>> = OnceLock::new();
+        let started = STARTED.get_or_init(|| {
+            let functions = Functions::load().ok_or(
+                "this Windows has no Media Foundation: N editions need the Media Feature Pack",
+            )?;
+            // This puts every thread that has no apartment into the multithreaded one. A polled
+            // runtime decodes on the host's thread, whose own apartment is left as it is.
+            // SAFETY: both only count a user.
+            unsafe {
+                CoIncrementMTAUsage()
+                    .and_then(|_| (functions.start)(MF_VERSION, MFSTARTUP_LITE).ok())
+            }
+            .map_err(|error| format!("it could not start: {error}"))?;
+            Ok(functions)
+        });
+        started.as_ref().map(|functions| Self { functions }).map_err(refusal)
     }
 
     pub(super) fn media_type(&self) -> Result<IMFMediaType> {
@@ -113,9 +108,15 @@ impl Platform {
     }
 }
 
-impl Drop for Platform {
-    fn drop(&mut self) {
-        // SAFETY: it answers one `MFStartup`.
-        let _ = unsafe { (self.functions.stop)() };
-    }
+#[test]
+fn it_starts_on_a_thread_with_a_window_and_stays_started() {
+    use windows::Win32::System::Com::{COINIT_APARTMENTTHREADED, CoInitializeEx};
+
+    use crate::decode::Backend;
+
+    // SAFETY: the thread is this test's. A window library does the same, for drag and drop.
+    unsafe { CoInitializeEx(None, COINIT_APARTMENTTHREADED) }.unwrap();
+    let platform = Platform::start().unwrap();
+    drop(super::Software.open(crate::testing::fixtures::asset("25-p")).unwrap());
+    assert!(super::emulation::wait_for_work_queue(&platform), "its work queues are gone");
 }

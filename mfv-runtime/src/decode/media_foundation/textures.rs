@@ -11,9 +11,9 @@ use windows::Win32::{
 };
 
 use super::{
-    Attempt, Card, OwnCard, Transform,
+    Attempt, Card, H264, OwnCard, adapter,
     card::Fence,
-    start_for,
+    opening, start_on_a_card_for,
     transform::{Geometry, Sink},
 };
 use crate::decode::{Backend, DecodeError, Decoder, Planes, Surface};
@@ -31,19 +31,24 @@ pub(crate) fn unavailable(reason: &'static str) -> Arc<dyn Backend> {
 
 /// Where decoding happens.
 pub(crate) enum Place {
-    /// On the host's own device, whose context is protected against other threads.
+    /// On the host's own device, whose context is protected against other threads. The host keeps
+    /// that context while it waits for the display, so this is the slower place.
     #[cfg_attr(not(feature = "d3d11"), expect(dead_code))]
-    Device(ID3D11Device),
+    Device(ID3D11Device, LUID),
     /// On another device of the host's card. A picture is handed over once its fence has passed, so
     /// the host's queue never waits for the decoder.
-    #[cfg_attr(not(media_foundation_shared), expect(dead_code))]
     Card(LUID),
 }
 
 /// A host's device, as a worker sees it. A refusal from either method is a fallback.
 pub(crate) trait Pair: Send + Sync + 'static {
+    const NAME: &'static str = MEDIA_FOUNDATION;
+
     /// An NV12 texture as the host's API reads it.
     type Opened: Send + Sync + 'static;
+
+    /// The host's graphics API.
+    fn api(&self) -> &'static str;
 
     fn place(&self) -> Result<Place, DecodeError>;
 
@@ -60,30 +65,45 @@ impl<P: Pair> Paired<P> {
     pub(crate) fn backend(pair: P) -> Arc<dyn Backend> {
         Arc::new(Self { pair: Arc::new(pair), own_card: OwnCard::default() })
     }
-}
 
-impl<P: Pair> Backend for Paired<P> {
-    fn name(&self) -> &'static str {
-        MEDIA_FOUNDATION
-    }
-
-    fn is_hardware(&self) -> bool {
-        true
-    }
-
-    fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
-        let platform = start_for(asset.stream())?;
+    fn start(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
+        let platform = start_on_a_card_for(asset.stream())?;
         let (card, fence) = match self.pair.place()? {
-            Place::Device(device) => (Card::on(device)?, None),
+            Place::Device(device, _) => (Card::on(device)?, None),
             Place::Card(luid) => {
                 let card = Card::clone(&*self.own_card.on(Some(luid))?);
                 let fence = Fence::new(&card).trying_to("make a fence")?;
                 (card, Some(fence))
             }
         };
+        card.check_decodes(asset.stream().coded_size())?;
         let pair = self.pair.clone();
         let pool = Pool { pair, card: card.clone(), fence, spares: Arc::default() };
-        Transform::open(platform, asset, Some(&card), Box::new(pool))
+        // A device that cannot share it is then passed over before a transform is made.
+        let first = pool.create(asset.stream().size())?;
+        pool.spares.lock().unwrap_or_else(PoisonError::into_inner).push(first);
+        H264::open(platform, asset, Some(&card), Box::new(pool))
+    }
+}
+
+impl<P: Pair> Backend for Paired<P> {
+    fn name(&self) -> &'static str {
+        P::NAME
+    }
+
+    fn is_hardware(&self) -> bool {
+        true
+    }
+
+    fn device(&self) -> String {
+        let Ok(Place::Device(_, luid) | Place::Card(luid)) = self.pair.place() else {
+            return "no card".into();
+        };
+        format!("{}, read by {}", adapter::describe(Some(luid)), self.pair.api())
+    }
+
+    fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {
+        opening(|| self.start(asset))
     }
 }
 

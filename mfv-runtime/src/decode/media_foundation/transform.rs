@@ -1,4 +1,4 @@
-//! The transform as a decoder, after "Basic MFT Processing Model" and "Handling Stream Changes".
+//! The calls into the transform. For its formats, see "Handling Stream Changes".
 
 use std::mem::ManuallyDrop;
 
@@ -11,15 +11,11 @@ use windows::{
     core::{Interface, Result as ComResult},
 };
 
-use super::{Attempt, Card, Platform, fits, refusal};
+use super::{Attempt, Card, Platform, failure, fits, refusal};
 use crate::decode::{
-    AccessUnit, DecodeError, Decoder, Framing, IsWanted, Label, Received, Sent, Surface,
+    DecodeError, Decoder, Sent, Surface,
+    transform_rules::{Driven, FRAME_TIME, Output, Transform},
 };
-
-/// A sample's time only labels it. Wine drops that and counts from 0, which never gets this far.
-const FIRST_TIME: i64 = 1 << 44;
-/// In units of 100 ns.
-const FRAME_TIME: i64 = 166_667;
 
 /// Where a picture lies in an output buffer.
 #[derive(Clone, Copy)]
@@ -40,18 +36,17 @@ pub(super) trait Sink {
 }
 
 /// The fields are dropped in this order.
-pub(super) struct Transform {
+pub(super) struct H264 {
     transform: IMFTransform,
     sink: Box<dyn Sink>,
     /// `None` if the transform brings its own.
     output: Option<IMFMediaBuffer>,
     card: Option<(Card, IMFDXGIDeviceManager)>,
     geometry: Geometry,
-    is_draining: bool,
     platform: Platform,
 }
 
-impl Transform {
+impl H264 {
     pub(super) fn open(
         platform: Platform,
         asset: &Asset,
@@ -59,7 +54,6 @@ impl Transform {
         sink: Box<dyn Sink>,
     ) -> Result<Box<dyn Decoder>, DecodeError> {
         let stream = asset.stream();
-        card.map_or(Ok(()), |card| card.check_decodes(stream.coded_size()))?;
         // SAFETY: COM is started.
         let transform =
             unsafe { CoCreateInstance(&CLSID_MSH264DecoderMFT, None, CLSCTX_INPROC_SERVER) };
@@ -69,7 +63,6 @@ impl Transform {
             output: None,
             card: None,
             geometry: Geometry { picture: stream.size(), rows: 0, stride: 0 },
-            is_draining: false,
             platform,
         };
         if let Some(card) = card {
@@ -78,7 +71,7 @@ impl Transform {
         opened.set_input(stream.size()).trying_to("take this stream")?;
         opened.choose_output()?;
         opened.tell(&[MFT_MESSAGE_NOTIFY_BEGIN_STREAMING, MFT_MESSAGE_NOTIFY_START_OF_STREAM])?;
-        Ok(Box::new(opened))
+        Ok(Box::new(Driven::new(opened)))
     }
 
     /// Before any type is set: see "Supporting Direct3D 11 Video Decoding in Media Foundation".
@@ -160,7 +153,7 @@ impl Transform {
         })
     }
 
-    fn push(&self, bytes: &[u8], label: Label) -> ComResult<()> {
+    fn push(&self, bytes: &[u8], time: i64) -> ComResult<()> {
         // The transform may keep it, so each sample gets its own.
         let buffer = self.platform.buffer(bytes.len() as u32, 0)?;
         let mut start = std::ptr::null_mut();
@@ -171,7 +164,7 @@ impl Transform {
             buffer.Unlock()?;
             buffer.SetCurrentLength(bytes.len() as u32)?;
             let sample = self.platform.sample(&buffer)?;
-            sample.SetSampleTime(FIRST_TIME + label.0 as i64 * FRAME_TIME)?;
+            sample.SetSampleTime(time)?;
             sample.SetSampleDuration(FRAME_TIME)?;
             self.transform.ProcessInput(0, &sample, 0)
         }
@@ -194,80 +187,58 @@ impl Transform {
             result.map(|()| sample)
         }
     }
-
-    fn picture(&mut self, sample: &IMFSample) -> Result<Received, DecodeError> {
-        // SAFETY: they only read the sample.
-        let (is_corrupt, time, buffer) = unsafe {
-            let corruption = sample.GetUINT32(&MFSampleExtension_FrameCorruption);
-            (corruption.unwrap_or(0) != 0, sample.GetSampleTime(), sample.GetBufferByIndex(0))
-        };
-        if is_corrupt {
-            return Err(refusal("it found errors in a picture"));
-        }
-        let surface = self.sink.take(&buffer.trying_to("hand a picture over")?, self.geometry)?;
-        Ok(Received::Picture { surface, label: time.ok().and_then(label) })
-    }
-
-    fn next(&mut self) -> Result<Received, DecodeError> {
-        match self.pull() {
-            Ok(Some(sample)) => self.picture(&sample),
-            Ok(None) => Ok(Received::Pending),
-            Err(error) if error.code() == MF_E_TRANSFORM_NEED_MORE_INPUT => {
-                Ok(if self.is_draining { Received::Drained } else { Received::Pending })
-            }
-            Err(error) if error.code() == MF_E_TRANSFORM_STREAM_CHANGE => {
-                self.choose_output().map(|()| Received::Pending)
-            }
-            Err(error) => Err(error).trying_to("decode"),
-        }
-    }
 }
 
-fn label(time: i64) -> Option<Label> {
-    let since = time.checked_sub(FIRST_TIME).filter(|since| since % FRAME_TIME == 0)?;
-    (since / FRAME_TIME).try_into().ok().map(Label)
-}
+impl Transform for H264 {
+    type Sample = IMFSample;
 
-impl Decoder for Transform {
-    fn framing(&self) -> Framing {
-        Framing::AnnexB
-    }
-
-    fn send(&mut self, unit: AccessUnit) -> Result<Sent, DecodeError> {
-        match self.push(unit.bytes, unit.label) {
+    fn process_input(&mut self, bytes: &[u8], time: i64) -> Result<Sent, DecodeError> {
+        match self.push(bytes, time) {
             Err(error) if error.code() == MF_E_NOTACCEPTING => Ok(Sent::Full),
             pushed => self.checked(pushed.trying_to("take a sample")).map(|()| Sent::Taken),
         }
     }
 
-    fn receive(&mut self, _: IsWanted) -> Result<Received, DecodeError> {
-        let received = self.next();
+    fn process_output(&mut self) -> Result<Output<IMFSample>, DecodeError> {
         #[cfg(any(test, feature = "unstable-selftest"))]
-        if self.card.is_some()
-            && super::is_emulated()
-            && matches!(received, Ok(Received::Picture { .. }))
-        {
-            super::emulation::wait_for_textures(&self.platform);
+        if self.card.is_some() && super::is_emulated() {
+            super::emulation::wait_for_work_queue(&self.platform);
         }
-        self.checked(received)
+        let output = match self.pull() {
+            Ok(Some(sample)) => unless_corrupt(sample),
+            Ok(None) => Ok(Output::Nothing),
+            Err(error) if error.code() == MF_E_TRANSFORM_NEED_MORE_INPUT => Ok(Output::NeedsInput),
+            Err(error) if error.code() == MF_E_TRANSFORM_STREAM_CHANGE => {
+                self.choose_output().map(|()| Output::Nothing)
+            }
+            Err(error) => Err(error).trying_to("decode"),
+        };
+        self.checked(output)
+    }
+
+    fn copy_out(&mut self, sample: IMFSample) -> Result<Box<dyn Surface>, DecodeError> {
+        // SAFETY: it only reads the sample.
+        let buffer = unsafe { sample.GetBufferByIndex(0) }.trying_to("hand a picture over");
+        let copy = buffer.and_then(|buffer| self.sink.take(&buffer, self.geometry));
+        self.checked(copy)
     }
 
     fn drain(&mut self) -> Result<(), DecodeError> {
-        self.is_draining = true;
         self.tell(&[MFT_MESSAGE_NOTIFY_END_OF_STREAM, MFT_MESSAGE_COMMAND_DRAIN])
     }
 
-    fn reset(&mut self) -> Result<(), DecodeError> {
-        self.is_draining = false;
+    fn flush(&mut self) -> Result<(), DecodeError> {
         self.tell(&[MFT_MESSAGE_COMMAND_FLUSH, MFT_MESSAGE_NOTIFY_START_OF_STREAM])
     }
 }
 
-#[test]
-fn only_a_time_that_was_sent_is_a_label() {
-    assert_eq!(label(FIRST_TIME), Some(Label(0)));
-    assert_eq!(label(FIRST_TIME + 7 * FRAME_TIME), Some(Label(7)));
-    for invented in [i64::MIN, 0, FIRST_TIME - FRAME_TIME, FIRST_TIME + 1] {
-        assert_eq!(label(invented), None);
+/// Also for a picture that is not wanted, since later ones are predicted from it.
+fn unless_corrupt(sample: IMFSample) -> Result<Output<IMFSample>, DecodeError> {
+    // SAFETY: they only read the sample.
+    let (corruption, time) =
+        unsafe { (sample.GetUINT32(&MFSampleExtension_FrameCorruption), sample.GetSampleTime()) };
+    if corruption.unwrap_or(0) != 0 {
+        return Err(failure("it found errors in a picture"));
     }
+    Ok(Output::Sample { sample, time: time.ok() })
 }

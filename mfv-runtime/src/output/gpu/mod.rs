@@ -4,7 +4,7 @@
 mod native;
 mod parameters;
 mod pixel_format;
-#[cfg(media_foundation_shared)]
+#[cfg(media_foundation_paired)]
 mod sharing;
 #[cfg(feature = "wgpu")]
 mod wgpu;

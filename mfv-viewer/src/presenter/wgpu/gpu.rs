@@ -47,8 +47,12 @@ impl Gpu {
         adapter: wgpu::Adapter,
         surface: Option<wgpu::Surface<'static>>,
     ) -> Result<Self> {
-        let descriptor =
-            wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            // For Media Foundation's pictures to stay on the card.
+            required_features: adapter.features() & wgpu::Features::TEXTURE_FORMAT_NV12,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
         let (device, queue) =
             block_on(adapter.request_device(&descriptor)).context("its device does not open")?;
         let renderer = match WgpuRenderer::new(&device, &queue) {

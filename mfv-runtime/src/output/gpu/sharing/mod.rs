@@ -1,4 +1,4 @@
-//! Media Foundation's Direct3D 11 textures, opened in another API on the same card. The native
+//! Media Foundation's Direct3D 11 textures, opened by another device on the same card. The native
 //! renderers and wgpu's both use these.
 
 // The APIs are C.
@@ -22,7 +22,7 @@ use windows::{
 use crate::decode::{DecodeError, media_foundation::Attempt};
 
 /// For a texture of `Place::Card`, once: see "IDXGIResource1::CreateSharedHandle".
-fn shared_handle(texture: &ID3D11Texture2D) -> Result<OwnedHandle, DecodeError> {
+pub(super) fn shared_handle(texture: &ID3D11Texture2D) -> Result<OwnedHandle, DecodeError> {
     let access = DXGI_SHARED_RESOURCE_READ.0 | DXGI_SHARED_RESOURCE_WRITE.0;
     // SAFETY: it is a new NT handle, and so ours to close.
     let share = |resource: IDXGIResource1| unsafe {

@@ -20,6 +20,11 @@ const FLAGS: vk::ImageCreateFlags = vk::ImageCreateFlags::from_raw(
     vk::ImageCreateFlags::MUTABLE_FORMAT.as_raw() | vk::ImageCreateFlags::EXTENDED_USAGE.as_raw(),
 );
 
+/// The native renderer samples a picture, and wgpu's copies it.
+const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
+    vk::ImageUsageFlags::SAMPLED.as_raw() | vk::ImageUsageFlags::TRANSFER_SRC.as_raw(),
+);
+
 pub(in crate::output::gpu) fn refused(result: vk::Result) -> DecodeError {
     refusal(format!("Vulkan would not open its texture: {result:?}"))
 }
@@ -72,7 +77,7 @@ impl Importer {
             let question = vk::PhysicalDeviceImageFormatInfo2::default()
                 .format(NV12)
                 .ty(vk::ImageType::TYPE_2D)
-                .usage(vk::ImageUsageFlags::SAMPLED)
+                .usage(USAGE)
                 .flags(FLAGS)
                 .push_next(&mut kind);
             let mut external = vk::ExternalImageFormatProperties::default();
@@ -117,7 +122,7 @@ impl Importer {
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(vk::ImageUsageFlags::SAMPLED)
+            .usage(USAGE)
             .push_next(&mut external);
         // SAFETY: the driver has said that it imports such images, and the texture is on its card.
         unsafe {
@@ -160,13 +165,18 @@ pub(in crate::output::gpu) struct SharedImage {
 }
 
 impl SharedImage {
-    /// Records taking it over for shaders. This type of handle implies the layout `GENERAL`. It is
+    /// Records taking it over for reading. This type of handle implies the layout `GENERAL`. It is
     /// never released, as Direct3D needs none of its contents back: see "External Resource Sharing".
     ///
     /// # Safety
     ///
     /// `commands` is recording, for the host's queue.
-    pub(in crate::output::gpu) unsafe fn acquire(&self, commands: vk::CommandBuffer) {
+    pub(in crate::output::gpu) unsafe fn acquire(
+        &self,
+        commands: vk::CommandBuffer,
+        layout: vk::ImageLayout,
+        access: vk::AccessFlags,
+    ) {
         let whole = vk::ImageSubresourceRange::default()
             .aspect_mask(vk::ImageAspectFlags::COLOR)
             .level_count(1)
@@ -177,8 +187,8 @@ impl SharedImage {
             .src_queue_family_index(vk::QUEUE_FAMILY_EXTERNAL)
             .dst_queue_family_index(self.queue_family)
             .old_layout(vk::ImageLayout::GENERAL)
-            .new_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL)
-            .dst_access_mask(vk::AccessFlags::SHADER_READ);
+            .new_layout(layout)
+            .dst_access_mask(access);
         let (all, flags) = (vk::PipelineStageFlags::ALL_COMMANDS, Default::default());
         // SAFETY: the caller's promise.
         unsafe { self.device.cmd_pipeline_barrier(commands, all, all, flags, &[], &[], &[barrier]) }

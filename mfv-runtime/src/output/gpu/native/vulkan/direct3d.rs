@@ -93,6 +93,10 @@ impl Desk {
 impl Pair for Desk {
     type Opened = Ticket;
 
+    fn api(&self) -> &'static str {
+        "Vulkan"
+    }
+
     fn place(&self) -> Result<Place, DecodeError> {
         self.with(|open| Ok(open.importer.place()))
     }
@@ -162,7 +166,11 @@ pub(super) fn bind(
     unsafe {
         gpu.device.update_descriptor_sets(&[write], &[]);
         if picture.take_over() {
-            imported.image.acquire(commands);
+            imported.image.acquire(
+                commands,
+                vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+                vk::AccessFlags::SHADER_READ,
+            );
         }
     }
     Some(imported)

@@ -45,9 +45,9 @@ pub struct D3d11Texture {
 impl D3d11Renderer {
     /// Compiles the shaders, which takes a while: make one and keep it.
     ///
-    /// With the feature `system-decoder`, workers decode on this device. So this turns on its
-    /// multithread protection, which must then stay on. A single-threaded device is left alone, and
-    /// gets its pictures through memory.
+    /// With the feature `system-decoder`, workers decode on this device if it cannot share textures
+    /// with one of the runtime's own. So this turns on its multithread protection, which must then
+    /// stay on. A single-threaded device is left alone, and gets its pictures through memory.
     ///
     /// # Safety
     ///
@@ -160,7 +160,7 @@ impl Api for D3d11 {
 
     #[cfg(media_foundation)]
     fn paired_decoders(&self) -> Vec<std::sync::Arc<dyn crate::decode::Backend>> {
-        vec![pair::decoder(&self.device, &self.context)]
+        pair::decoders(&self.device, &self.context)
     }
 
     #[cfg(media_foundation)]
