@@ -180,10 +180,7 @@ impl<C: Codec> Backend for System<C> {
     }
 
     fn device(&self) -> String {
-        match &self.importer {
-            Some(importer) => format!("{}, read by {}", C::device(), importer.reader),
-            None => C::device(),
-        }
+        C::device()
     }
 
     fn most_pictures(&self) -> u64 {

@@ -101,27 +101,23 @@ type Trial = Box<dyn Fn(&SharedBuffer) -> std::result::Result<(), String> + Send
 
 /// A renderer's word on whether it can import a window's buffers. Each decoder has its first
 /// picture tried on the worker, where a refusal is still a fallback and not a fault.
-pub(crate) struct Importer {
-    trial: Lock<std::result::Result<Trial, String>>,
-    /// The graphics API and its driver.
-    pub(super) reader: String,
-}
+pub(crate) struct Importer(Lock<std::result::Result<Trial, String>>);
 
 impl Importer {
     /// `trial` imports a buffer and lets go of it. Without one, this holds the reason.
     #[cfg(any(mobile_paired, test))]
-    pub(crate) fn new(reader: &str, trial: std::result::Result<Trial, String>) -> Arc<Self> {
-        Arc::new(Self { trial: Lock::new(trial), reader: reader.into() })
+    pub(crate) fn new(trial: std::result::Result<Trial, String>) -> Arc<Self> {
+        Arc::new(Self(Lock::new(trial)))
     }
 
     /// No trial runs after this.
     #[cfg(any(mobile_paired, test))]
     pub(crate) fn withdraw(&self, reason: &str) {
-        *self.trial.lock() = Err(reason.into());
+        *self.0.lock() = Err(reason.into());
     }
 
     fn ask(&self, buffer: Option<&SharedBuffer>) -> Result<()> {
-        match &*self.trial.lock() {
+        match &*self.0.lock() {
             Ok(trial) => buffer.map_or(Ok(()), trial).or_else(fail),
             Err(reason) => refuse(reason),
         }

@@ -47,9 +47,6 @@ pub(crate) trait Pair: Send + Sync + 'static {
     /// An NV12 texture as the host's API reads it.
     type Opened: Send + Sync + 'static;
 
-    /// The host's graphics API.
-    fn api(&self) -> &'static str;
-
     fn place(&self) -> Result<Place, DecodeError>;
 
     /// Called once for each texture, before it is first written.
@@ -99,7 +96,7 @@ impl<P: Pair> Backend for Paired<P> {
         let Ok(Place::Device(_, luid) | Place::Card(luid)) = self.pair.place() else {
             return "no card".into();
         };
-        format!("{}, read by {}", adapter::describe(Some(luid)), self.pair.api())
+        adapter::describe(Some(luid))
     }
 
     fn open(&self, asset: &Asset) -> Result<Box<dyn Decoder>, DecodeError> {

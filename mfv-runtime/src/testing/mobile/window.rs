@@ -94,6 +94,10 @@ impl Backend for Seen<Arc<dyn Backend>> {
         self.0.name()
     }
 
+    fn is_hardware(&self) -> bool {
+        self.0.is_hardware()
+    }
+
     fn most_pictures(&self) -> u64 {
         self.0.most_pictures()
     }

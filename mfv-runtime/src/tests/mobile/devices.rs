@@ -50,10 +50,7 @@ fn a_decoder_is_told_how_fast_to_go() {
 fn a_decoder_that_refuses_the_rates_runs_without_them() {
     fn check<C: Codec>(model: Model) {
         assert_eq!(outcome::<C>(model, &willing()), C::NAME_WITH_WINDOW);
-        assert_eq!(
-            outcome::<C>(model, &Importer::new("GL", Err("-".into()))),
-            format!("{}; -", C::NAME)
-        );
+        assert_eq!(outcome::<C>(model, &Importer::new(Err("-".into()))), format!("{}; -", C::NAME));
     }
     for rates in [Rates::RefusedAtOnce, Rates::RefusedWithTheFirstSample] {
         check::<MediaCodec>(Model { rates, ..COMMON });
@@ -124,6 +121,4 @@ fn each_decoder_names_its_device_and_its_system() {
         assert!(android.contains(property), "{android}");
     }
     assert_eq!(System::<AvCodec>::with_planes().device(), "phone/maker/model/12/build 5.0.0.1");
-    let paired = System::<MediaCodec>::paired_with(&willing());
-    assert_eq!(paired.device(), format!("{android}, read by GL"));
 }

@@ -112,13 +112,10 @@ fn open_harmony() {
 
 /// Meddles with a window's buffer behind its owner's back.
 fn with_buffer<C: Codec>(meddle: fn(&SharedBuffer)) {
-    let importer = Importer::new(
-        "GL",
-        Ok(Box::new(move |buffer| {
-            meddle(buffer);
-            Err("it is spoiled".into())
-        })),
-    );
+    let importer = Importer::new(Ok(Box::new(move |buffer| {
+        meddle(buffer);
+        Err("it is spoiled".into())
+    })));
     let clip = fixtures::named("25-p");
     let backend = seen_by_gpu(System::<C>::paired_with(&importer));
     let mut feeder = Feeder::new(backend.open(&clip.asset).unwrap(), &clip.asset);

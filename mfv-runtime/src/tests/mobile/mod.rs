@@ -33,7 +33,7 @@ fn with_window<C: Codec>(importer: &Arc<Importer>) -> Arc<dyn Backend> {
 }
 
 fn willing() -> Arc<Importer> {
-    Importer::new("GL", Ok(Box::new(|_| Ok(()))))
+    Importer::new(Ok(Box::new(|_| Ok(()))))
 }
 
 fn conform_on(model: Model, backend: Arc<dyn Backend>) {
@@ -85,8 +85,8 @@ fn a_failing_window_gives_way_to_planes<C: Codec>() {
             "its window gives RGB565, which loses precision",
         ),
         (Model { window: Showing::Never, ..COMMON }, willing(), silent),
-        (COMMON, Importer::new("GL", Err("no extension".into())), "no extension"),
-        (COMMON, Importer::new("GL", Ok(Box::new(|_| Err("no import".into())))), "no import"),
+        (COMMON, Importer::new(Err("no extension".into())), "no extension"),
+        (COMMON, Importer::new(Ok(Box::new(|_| Err("no import".into())))), "no import"),
         (COMMON, withdrawn, "the renderer is gone"),
     ] {
         assert_eq!(outcome::<C>(model, &importer), format!("{}; {reason}", C::NAME));
@@ -106,7 +106,7 @@ fn a_starved_codec_gives_way_to_planes<C: Codec>() {
 
 fn a_refusal_is_a_fallback_or_a_fault<C: Codec>(refusals: &[(Model, &str)]) {
     for &(model, reason) in refusals {
-        let outcome = outcome::<C>(model, &Importer::new("GL", Err("-".into())));
+        let outcome = outcome::<C>(model, &Importer::new(Err("-".into())));
         assert_eq!(outcome, format!("portable; -; {reason}"));
 
         let (mut rig, mut seat) = open(model, vec![System::<C>::with_planes()]);

@@ -18,10 +18,8 @@ pub(super) struct Pairing<I> {
 }
 
 impl<I> Pairing<I> {
-    /// `reader` names the API and its driver. The function tries a buffer on a worker. It is not
-    /// called once this has been dropped.
+    /// The function tries a buffer on a worker. It is not called once this has been dropped.
     pub(super) fn new(
-        reader: &str,
         made: Result<(I, impl Fn(&SharedBuffer) -> Result<()> + Send + 'static)>,
     ) -> Self {
         let (import, trial) = match made {
@@ -31,7 +29,7 @@ impl<I> Pairing<I> {
             }
             Err(error) => (None, Err(reason(error))),
         };
-        Self { importer: Importer::new(reader, trial), import }
+        Self { importer: Importer::new(trial), import }
     }
 
     pub(super) fn decoders(&self) -> Vec<Arc<dyn Backend>> {

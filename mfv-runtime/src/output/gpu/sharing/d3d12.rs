@@ -22,10 +22,6 @@ impl Pair for ID3D12Device {
     /// It is in the state `COMMON`.
     type Opened = ID3D12Resource;
 
-    fn api(&self) -> &'static str {
-        "Direct3D 12"
-    }
-
     fn place(&self) -> Result<Place, DecodeError> {
         // SAFETY: it only asks.
         Ok(Place::Card(unsafe { self.GetAdapterLuid() }))

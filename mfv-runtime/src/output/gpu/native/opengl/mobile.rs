@@ -94,16 +94,10 @@ impl Import {
         load: &mut impl FnMut(&CStr) -> *const c_void,
     ) -> Pairing<Self> {
         // SAFETY: the caller's promise.
-        let reader =
-            [glow::RENDERER, glow::VERSION].map(|it| unsafe { gl.get_parameter_string(it) });
-        // SAFETY: the same.
-        Pairing::new(
-            &reader.join(" "),
-            unsafe { Self::new(gl, load) }.map(|import| {
-                let egl = import.egl;
-                (import, move |buffer: &SharedBuffer| egl.with_image(buffer, drop))
-            }),
-        )
+        Pairing::new(unsafe { Self::new(gl, load) }.map(|import| {
+            let egl = import.egl;
+            (import, move |buffer: &SharedBuffer| egl.with_image(buffer, drop))
+        }))
     }
 
     unsafe fn new(

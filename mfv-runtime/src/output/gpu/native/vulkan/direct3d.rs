@@ -93,10 +93,6 @@ impl Desk {
 impl Pair for Desk {
     type Opened = Ticket;
 
-    fn api(&self) -> &'static str {
-        "Vulkan"
-    }
-
     fn place(&self) -> Result<Place, DecodeError> {
         self.with(|open| Ok(open.importer.place()))
     }

@@ -76,10 +76,6 @@ struct OnD3d12 {
 impl Pair for OnD3d12 {
     type Opened = Opened;
 
-    fn api(&self) -> &'static str {
-        "wgpu on Direct3D 12"
-    }
-
     fn place(&self) -> Result<Place, DecodeError> {
         self.raw.place()
     }
@@ -113,10 +109,6 @@ struct OnVulkan(vulkan::Host);
 #[cfg(feature = "vulkan")]
 impl Pair for OnVulkan {
     type Opened = Opened;
-
-    fn api(&self) -> &'static str {
-        "wgpu on Vulkan"
-    }
 
     fn place(&self) -> Result<Place, DecodeError> {
         Ok(self.0.place())

@@ -21,8 +21,6 @@ use crate::{
     output::gpu::sharing::shared_handle,
 };
 
-const API: &str = "Direct3D 11";
-
 type Views = [ID3D11ShaderResourceView; 2];
 
 /// Decodes elsewhere, and never touches this device's context.
@@ -55,10 +53,6 @@ pub(super) fn views(surface: &dyn Surface) -> Option<&[ID3D11ShaderResourceView]
 impl Pair for Sharing {
     type Opened = Views;
 
-    fn api(&self) -> &'static str {
-        API
-    }
-
     fn place(&self) -> Result<Place, DecodeError> {
         card_of(&self.0).map(Place::Card)
     }
@@ -75,10 +69,6 @@ impl Pair for SameDevice {
     const NAME: &'static str = "media-foundation-host-device";
 
     type Opened = Views;
-
-    fn api(&self) -> &'static str {
-        API
-    }
 
     fn place(&self) -> Result<Place, DecodeError> {
         Ok(Place::Device(self.0.clone().into(), card_of(&self.0)?))

@@ -87,34 +87,6 @@ pub(super) struct External {
     handle_type: vk::ExternalMemoryHandleTypeFlags,
 }
 
-/// # Safety
-///
-/// The handles are valid.
-unsafe fn instance(handles: &VulkanHandles) -> ash::Instance {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let get_instance_proc_addr = std::mem::transmute::<
-            *const c_void,
-            vk::PFN_vkGetInstanceProcAddr,
-        >(handles.get_instance_proc_addr);
-        let instance = vk::Instance::from_raw(handles.instance as u64);
-        ash::Instance::load(&ash::StaticFn { get_instance_proc_addr }, instance)
-    }
-}
-
-/// The GPU and its driver, which can be updated apart from the system.
-///
-/// # Safety
-///
-/// The handles are valid.
-pub(super) unsafe fn driver(handles: &VulkanHandles) -> String {
-    let card = vk::PhysicalDevice::from_raw(handles.physical_device as u64);
-    // SAFETY: the caller's promise.
-    let properties = unsafe { instance(handles).get_physical_device_properties(card) };
-    let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy();
-    format!("{name} Vulkan driver {:#x}", properties.driver_version)
-}
-
 impl External {
     /// # Safety
     ///
@@ -122,7 +94,12 @@ impl External {
     pub(super) unsafe fn load(gpu: &Arc<Gpu>, handles: &VulkanHandles) -> Result<Self> {
         // SAFETY: the caller's promise. A device gives only the functions that the host enabled.
         unsafe {
-            let instance = instance(handles);
+            let get_instance_proc_addr = std::mem::transmute::<
+                *const c_void,
+                vk::PFN_vkGetInstanceProcAddr,
+            >(handles.get_instance_proc_addr);
+            let instance = vk::Instance::from_raw(handles.instance as u64);
+            let instance = ash::Instance::load(&ash::StaticFn { get_instance_proc_addr }, instance);
             let find =
                 |name: &CStr| instance.get_device_proc_addr(gpu.device.handle(), name.as_ptr());
             find(c"vkCreateSamplerYcbcrConversion").ok_or_else(|| lack("Vulkan 1.1"))?;

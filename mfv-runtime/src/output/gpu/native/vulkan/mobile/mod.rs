@@ -41,20 +41,14 @@ impl Import {
     /// That of the renderer.
     pub(super) unsafe fn pairing(gpu: &Arc<Gpu>, handles: &VulkanHandles) -> Pairing<Self> {
         // SAFETY: the caller's promise.
-        let reader = unsafe { external::driver(handles) };
-        // SAFETY: the same.
-        Pairing::new(
-            &reader,
-            unsafe { External::load(gpu, handles) }.and_then(|external| {
-                let render_passes = [vk::Format::R8_UNORM, vk::Format::R8G8_UNORM].into_iter();
-                let render_passes = render_passes
-                    .map(|format| pass::render_pass(gpu, format))
-                    .collect::<Result<_>>()?;
-                let import =
-                    Self { external: external.clone(), splitters: Vec::new(), render_passes };
-                Ok((import, move |buffer: &SharedBuffer| external.import(buffer).map(drop)))
-            }),
-        )
+        Pairing::new(unsafe { External::load(gpu, handles) }.and_then(|external| {
+            let render_passes = [vk::Format::R8_UNORM, vk::Format::R8G8_UNORM].into_iter();
+            let render_passes = render_passes
+                .map(|format| pass::render_pass(gpu, format))
+                .collect::<Result<_>>()?;
+            let import = Self { external: external.clone(), splitters: Vec::new(), render_passes };
+            Ok((import, move |buffer: &SharedBuffer| external.import(buffer).map(drop)))
+        }))
     }
 
     /// Records the way from the buffer into a slot's planes. The device is done with the slot.
