@@ -6,12 +6,12 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use mfv_runtime::Error;
-use unity_native_plugin_sys::{
+use super::sys::{
     IUnityInterfaces, UnityGfxDeviceEventType,
     UnityGfxDeviceEventType_kUnityGfxDeviceEventInitialize as INITIALIZE,
     UnityGfxDeviceEventType_kUnityGfxDeviceEventShutdown as SHUTDOWN,
 };
+use mfv_runtime::Error;
 
 use super::{
     MfvUnityDevice, MfvUnityPath,

@@ -3,8 +3,7 @@
 
 use std::ffi::c_void;
 
-use unity_native_plugin_sys::*;
-
+use super::sys::*;
 use crate::{
     renderer::{
         MfvVulkanDevice,

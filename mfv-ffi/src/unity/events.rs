@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, Weak},
 };
 
-use unity_native_plugin_sys::{
+use super::sys::{
     UnityRenderingExtEventType_kUnityRenderingExtEventUpdateTextureBeginV2 as UPDATE_BEGINS,
     UnityRenderingExtEventType_kUnityRenderingExtEventUpdateTextureEndV2 as UPDATE_ENDS,
     UnityRenderingExtTextureUpdateParamsV2 as Update,

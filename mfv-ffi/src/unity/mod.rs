@@ -10,6 +10,8 @@ mod engine;
 mod events;
 mod opengl;
 mod screen;
+/// cbindgen:ignore
+mod sys;
 mod vulkan;
 
 use std::{
@@ -17,8 +19,7 @@ use std::{
     sync::Arc,
 };
 
-use unity_native_plugin_sys::IUnityInterfaces;
-
+use self::sys::IUnityInterfaces;
 use crate::{
     boundary::{guard, guard_create, handles, structs},
     player::{MfvPlayer, MfvPlayerOptions, Outlet, Player},

@@ -15,9 +15,9 @@ use std::{
 };
 
 use ash::vk::{self, Handle};
-use unity_native_plugin_sys as unity;
 
 use self::{additions::Additions, request::Request};
+use super::sys as unity;
 use crate::{
     boundary::{catch, lock},
     renderer::{MfvVulkanDevice, MfvVulkanVideo, video},
