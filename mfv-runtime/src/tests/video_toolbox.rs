@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::{any::Any, ptr, sync::Arc};
+use std::{any::Any, ptr, sync::Arc, time::Duration};
 
 use mfv_format::{Asset, FrameIndex};
 
@@ -66,6 +66,14 @@ fn player(first: Option<VideoToolbox>, has_software: bool) -> (Rig, Seat) {
     let seat = rig.seat_with(decoders, PlayerOptions::default());
     seat.player.open(fixtures::input("25-b")).unwrap();
     (rig, seat)
+}
+
+/// The number on the screen, once the runtime has had time to pause after each loss.
+fn shown_later(rig: &mut Rig, seat: &mut Seat) -> Option<u32> {
+    for _ in 0..10 {
+        rig.tick(seat, Duration::from_millis(100));
+    }
+    rig.show(seat)
 }
 
 fn report(seat: &Seat) -> String {
@@ -191,23 +199,43 @@ fn an_unsupported_stream_falls_back_or_faults_and_retires() {
 }
 
 #[test]
-fn a_session_that_died_in_the_background_is_rebuilt_and_no_frame_is_missed() {
+fn a_session_that_died_in_the_background_is_rebuilt() {
     let (mut rig, mut seat) = player(None, true);
     assert_eq!(rig.show(&mut seat), Some(0));
-    seat.player.play();
-    let mut seen = vec![0];
-    for _ in 0..10 {
+    for frame in (10..=100).step_by(10) {
         // The process is frozen in between.
         system(|it| {
             it.enter_background();
             it.is_in_background = false;
         });
-        seen.extend(&rig.watch(&mut seat, 24)[1..]);
+        seat.player.seek(FrameIndex(frame));
+        assert_eq!(shown_later(&mut rig, &mut seat), Some(frame));
     }
-    assert_eq!(seen, Vec::from_iter(0..=100));
     assert_eq!(report(&seat), "video-toolbox, the first choice in this build");
     assert_eq!(seat.player.statistics().decoders_lost, 10);
     assert_eq!(system(|it| it.count("session")), 1);
+    assert_retires(rig, seat);
+}
+
+#[test]
+fn a_short_wait_for_the_service_keeps_the_hardware() {
+    let (mut rig, mut seat) = player(None, true);
+    rig.show(&mut seat);
+    system(|it| it.enter_background());
+    seat.player.seek(FrameIndex(99));
+    (0..3).for_each(|_| _ = rig.tick(&mut seat, Duration::from_millis(100)));
+    system(|it| it.is_in_background = false);
+    assert_eq!(shown_later(&mut rig, &mut seat), Some(99));
+    assert_eq!(report(&seat), "video-toolbox, the first choice in this build");
+    assert_retires(rig, seat);
+}
+
+#[test]
+fn it_passes_the_guard() {
+    let (mut rig, mut seat) = player(None, true);
+    rig.runtime.set_decoder_guard(true);
+    assert_eq!(rig.show(&mut seat), Some(0));
+    assert!(rig.runtime.decoder_verdicts().ends_with("\tright\n"));
     assert_retires(rig, seat);
 }
 
@@ -218,8 +246,8 @@ fn decoding_in_the_background_falls_back_or_faults_and_the_hardware_comes_back()
         rig.show(&mut seat);
         system(|it| it.enter_background());
         seat.player.seek(FrameIndex(99));
-        assert_eq!(rig.show(&mut seat), has_software.then_some(99));
-        let reason = "video-toolbox: it could not start a session: no decoder is free (-12913)";
+        assert_eq!(shown_later(&mut rig, &mut seat), has_software.then_some(99));
+        let reason = "video-toolbox: the system keeps taking it away";
         assert!(seat.events().contains(&format!("Fallback {reason}")));
 
         system(|it| it.is_in_background = false);
@@ -259,7 +287,7 @@ fn each_mishap_ends_on_the_right_frame_with_everything_released_once() {
         rig.show(&mut seat);
         system(|it| it.mishap = Some(mishap));
         seat.player.seek(FrameIndex(99));
-        assert_eq!(rig.show(&mut seat), Some(99), "{mishap:?}");
+        assert_eq!(shown_later(&mut rig, &mut seat), Some(99), "{mishap:?}");
         assert_eq!(&report(&seat), expected, "{mishap:?}");
         assert_retires(rig, seat);
     }
@@ -271,7 +299,8 @@ fn whichever_call_fails_it_is_reported_and_nothing_leaks() {
         for failing in 0..=calls {
             system(|it| it.calls_until_failure = Some(failing));
             let error = pictures(&backend(), fixtures::named("25-p-1"), 0).err();
-            assert_eq!(error.is_some_and(|it| it.starts_with("Unsupported")), failing < calls);
+            let gives_way = |it: &str| it.starts_with("Unsupported") || it.starts_with("Failed");
+            assert_eq!(error.as_deref().is_some_and(gives_way), failing < calls, "{error:?}");
             assert_clean();
         }
     }
@@ -312,8 +341,10 @@ fn the_fake_notices_each_kind_of_misuse() {
         let mut feeder = Feeder::new(VideoToolbox::new().open(&clip.asset).unwrap(), &clip.asset);
         let mut step = |goal| feeder.step(FrameIndex(goal), &clip.asset, &clip.bytes, |_| true);
         step(0).unwrap();
+        let Ok(Fed::Picture(picture)) = step(0) else { panic!("there is no picture") };
         misuse(system(|it| it.find("session")), system(|it| it.find("image")));
-        _ = (step(0), step(1));
+        _ = (picture.surface.planes(), step(1));
+        drop(picture);
         drop(feeder);
         let found = system(|it| it.audit());
         assert!(found.iter().any(|it| it.starts_with(complaint)), "{complaint}: {found:?}");

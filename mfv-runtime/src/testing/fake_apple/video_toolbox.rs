@@ -94,12 +94,17 @@ impl System {
         let (bytes, leaves_uncropped) =
             (self.get(block, Kind::block)?.clone(), self.leaves_uncropped);
         let decoded = self.session(session)?.decode(&bytes, leaves_uncropped);
-        let (status, image, returned) = match (decoded, self.mishap.take()) {
+        let gives_image = flags & sys::DO_NOT_OUTPUT == 0;
+        // These two wait for a sample that has an image.
+        let mishap = self
+            .mishap
+            .take_if(|it| gives_image || !matches!(it, Mishap::Dropped | Mishap::Format(_)));
+        let (status, image, returned) = match (decoded, mishap) {
             (Err(status), _) | (_, Some(Mishap::ErrorInCallback(status))) => (status, None, 0),
             (_, Some(Mishap::Dropped)) => (0, None, 0),
             (Ok(image), Some(Mishap::ImageAndError(status))) => (0, Some(image), status),
             (Ok(image), Some(Mishap::Format(format))) => (0, Some(Image { format, ..image }), 0),
-            (Ok(_), None) if flags & sys::DO_NOT_OUTPUT != 0 => (0, None, 0),
+            (Ok(_), None) if !gives_image => (0, None, 0),
             (Ok(image), None) => (0, Some(image), 0),
         };
         self.images_given += u32::from(image.is_some());

@@ -48,7 +48,7 @@ fn status(answer: Answer<()>) -> Status {
 fn color_format() -> i32 {
     match model().layout {
         Layout::I420 => 19,
-        Layout::Nv12 => 21,
+        Layout::Nv12 | Layout::Nv21 => 21,
         Layout::Tiled => 0x7fa3_0c03,
     }
 }

@@ -132,11 +132,12 @@ impl Codec {
     /// The portable decoder opens on a clip, so this finds one with the same parameters.
     fn set_parameters(&mut self, sets: Vec<u8>) -> Answer<()> {
         let mut others = Vec::new();
-        let clip = fixtures::ALL.iter().chain([&*super::CHANGING_PPS]).find(|clip| {
-            let own = mfv_format::ParameterSets::of(clip.asset.stream());
-            bitstream::to_annex_b(&[], clip.asset.stream(), Some(&own), &mut others);
-            others == sets
-        });
+        let clip =
+            fixtures::ALL.iter().chain([&*fixtures::GUARD, &*super::CHANGING_PPS]).find(|clip| {
+                let own = mfv_format::ParameterSets::of(clip.asset.stream());
+                bitstream::to_annex_b(&[], clip.asset.stream(), Some(&own), &mut others);
+                others == sets
+            });
         let asset = &clip.ok_or(Refusal::Misuse("those are not parameter sets"))?.asset;
         self.inner = backends(DecoderChoice::Portable, Vec::new())[0].open(asset).ok();
         (self.margin, self.parameter_sets) = (bitstream::crop_origin(asset.stream()), Some(sets));
@@ -306,6 +307,7 @@ fn lay_out(picture: &dyn Surface, geometry: &Geometry, layout: Layout) -> Vec<u8
     // The start, the step down and the step across.
     let [first, second] = match layout {
         Layout::I420 => [(area, stride / 2, 1), (area + area / 4, stride / 2, 1)],
+        Layout::Nv21 => [(area + 1, stride, 2), (area, stride, 2)],
         _ => [(area, stride, 2), (area + 1, stride, 2)],
     };
     let (mut bytes, mut end) = (vec![GARBAGE; area * 3 / 2], 0);
@@ -314,8 +316,9 @@ fn lay_out(picture: &dyn Surface, geometry: &Geometry, layout: Layout) -> Vec<u8
     {
         for y in 0..height / shrink {
             for (x, &sample) in plane.row(y)[..width / shrink].iter().enumerate() {
-                end = start + (top / shrink + y) * down + (left / shrink + x) * across;
-                bytes[end] = sample;
+                let at = start + (top / shrink + y) * down + (left / shrink + x) * across;
+                bytes[at] = sample;
+                end = end.max(at);
             }
         }
     }

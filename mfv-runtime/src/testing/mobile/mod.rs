@@ -84,6 +84,8 @@ pub(crate) enum Layout {
     Nv12,
     I420,
     Tiled,
+    /// It calls this NV12.
+    Nv21,
 }
 
 /// What a window does with a picture.

@@ -4,17 +4,18 @@ use std::{sync::Barrier, thread, time::Duration};
 
 use mfv_format::FrameIndex;
 
-use super::{COMMON, assert_retires, open, outcome, willing, with_window};
+use super::{COMMON, assert_retires, assert_seeks, open, outcome, willing, with_window};
 use crate::{
-    Budget, PlayerOptions,
+    Budget, DecoderChoice, PlayerOptions,
     decode::{
         av_codec::AvCodec,
+        backends,
         buffer_queue::{Codec, Importer, System},
         media_codec::MediaCodec,
     },
     testing::{
         fixtures,
-        mobile::{Model, Rates, log},
+        mobile::{Layout, Model, Rates, log},
         rig::Rig,
         world::World,
     },
@@ -61,12 +62,14 @@ fn a_decoder_that_refuses_the_rates_runs_without_them() {
 #[test]
 fn a_cold_codec_is_waited_for_however_often_it_is_asked() {
     let model = Model { warm_up: Duration::from_millis(1800), ..COMMON };
-    let (mut rig, mut seat) = open(model, vec![with_window::<MediaCodec>(&willing())]);
+    let all = vec![with_window::<MediaCodec>(&willing()), System::<MediaCodec>::with_planes()];
+    let (mut rig, mut seat) = open(model, all);
     for _ in 0..1799 {
         assert!(rig.tick(&mut seat, Duration::from_millis(1)).is_none());
     }
     rig.pass(Duration::from_millis(2));
-    assert_eq!(rig.show(&mut seat), Some(0), "{:?}", seat.events());
+    assert_eq!(rig.show(&mut seat), Some(0));
+    assert_eq!(seat.events(), ["FirstFrame"]);
     assert_retires(rig, seat);
 }
 
@@ -112,6 +115,28 @@ fn without_a_slice_height_open_harmonys_buffer_gives_its_own() {
         clip.checksums[frame as usize]
     });
     world.assert_all_freed();
+}
+
+#[test]
+fn the_guard_passes_a_sound_codec_and_catches_one_that_swaps_its_chroma() {
+    fn report<C: Codec>(layout: Layout) -> String {
+        let mut all = vec![System::<C>::with_planes()];
+        all.extend(backends(DecoderChoice::Portable, Vec::new()));
+        let (mut rig, mut seat) = open(Model { layout, ..COMMON }, all);
+        rig.runtime.set_decoder_guard(true);
+        assert_seeks(&mut rig, &mut seat, 0);
+        let report = seat.player.statistics().decoder.unwrap().to_string();
+        assert_eq!(rig.runtime.decoder_verdicts().lines().count(), 1, "{report}");
+        assert_retires(rig, seat);
+        report
+    }
+    fn check<C: Codec>() {
+        assert!(report::<C>(Layout::Nv12).starts_with(C::NAME));
+        let caught = report::<C>(Layout::Nv21);
+        assert!(caught.starts_with("portable") && caught.contains("guard's clip"), "{caught}");
+    }
+    check::<MediaCodec>();
+    check::<AvCodec>();
 }
 
 #[test]

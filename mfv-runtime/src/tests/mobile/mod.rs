@@ -4,7 +4,7 @@ mod devices;
 mod misuse;
 mod work;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use mfv_format::FrameIndex;
 
@@ -59,14 +59,24 @@ fn assert_retires(mut rig: Rig, mut seat: Seat) {
     rig.world.assert_all_freed();
 }
 
+/// Seeks, with time for the runtime to wait for a decoder and to pause after a loss.
+#[track_caller]
+fn assert_seeks(rig: &mut Rig, seat: &mut Seat, frame: u32) {
+    seat.player.seek(FrameIndex(frame));
+    let is_shown = (0..100).any(|_| {
+        rig.pass(Duration::from_millis(50));
+        rig.show(seat) == Some(frame)
+    });
+    assert!(is_shown, "{:?}", seat.events());
+}
+
 /// Plays ten frames with all that a renderer would try, and says which decoder did and why.
 fn outcome<C: Codec>(model: Model, importer: &Arc<Importer>) -> String {
     let mut all = vec![with_window::<C>(importer), System::<C>::with_planes()];
     all.extend(backends(DecoderChoice::Portable, Vec::new()));
     let (mut rig, mut seat) = open(model, all);
     for frame in 0..10 {
-        seat.player.seek(FrameIndex(frame));
-        assert!((0..100).any(|_| rig.show(&mut seat) == Some(frame)), "{:?}", seat.events());
+        assert_seeks(&mut rig, &mut seat, frame);
     }
     let report = seat.player.statistics().decoder.unwrap();
     assert_retires(rig, seat);
@@ -76,7 +86,7 @@ fn outcome<C: Codec>(model: Model, importer: &Arc<Importer>) -> String {
 
 fn a_failing_window_gives_way_to_planes<C: Codec>() {
     assert_eq!(outcome::<C>(COMMON, &willing()), C::NAME_WITH_WINDOW);
-    let (withdrawn, silent) = (willing(), "no picture comes through its window");
+    let (withdrawn, silent) = (willing(), "it made no progress for 2s");
     withdrawn.withdraw("the renderer is gone");
     for (model, importer, reason) in [
         (
@@ -97,8 +107,17 @@ fn a_failing_window_gives_way_to_planes<C: Codec>() {
 fn a_starved_codec_gives_way_to_planes<C: Codec>() {
     let all = vec![with_window::<C>(&willing()), System::<C>::with_planes()];
     let (mut rig, mut seat) = open(Model { output_buffers: 1, ..COMMON }, all);
+    // At a standstill, no picture goes back.
+    seat.player.set_speed(0.001);
     seat.player.play();
-    (0..100).for_each(|_| _ = rig.show(&mut seat));
+    (0..30).for_each(|_| _ = rig.tick(&mut seat, Duration::from_millis(100)));
+    assert_eq!(seat.player.statistics().decoder.unwrap().name, C::NAME);
+
+    // The next clip does not wait to find out.
+    seat.player.open(fixtures::input("25-p")).unwrap();
+    seat.player.set_speed(1.0);
+    seat.player.play();
+    rig.show(&mut seat);
     assert_eq!(rig.watch(&mut seat, 24), Vec::from_iter(0..=10));
     assert_eq!(seat.player.statistics().decoder.unwrap().name, C::NAME);
     assert_retires(rig, seat);
@@ -122,18 +141,17 @@ fn a_refusal_is_a_fallback_or_a_fault<C: Codec>(refusals: &[(Model, &str)]) {
 fn a_decoder_taken_away_comes_back_or_faults<C: Codec>() {
     for backend in [with_window::<C>(&willing()), System::<C>::with_planes()] {
         let (mut rig, mut seat) = open(COMMON, vec![backend]);
-        seat.player.play();
-        let mut seen = Vec::from_iter(rig.show(&mut seat));
-        for _ in 0..5 {
+        assert_seeks(&mut rig, &mut seat, 0);
+        for frame in [20, 40, 60, 80, 100] {
             rig.world.books().mishap = Some(Mishap::Lost);
-            seen.extend(&rig.watch(&mut seat, 24)[1..]);
+            assert_seeks(&mut rig, &mut seat, frame);
         }
-        assert_eq!(seen, Vec::from_iter(0..=50));
         assert_eq!((seat.player.statistics().decoders_lost, rig.world.books().decoders), (5, 1));
 
         seat.player.seek(FrameIndex(200));
         while rig.driver.worker_count() > 0 {
             rig.world.books().mishap = Some(Mishap::Lost);
+            rig.pass(Duration::from_millis(50));
             rig.step_worker(0);
         }
         assert_eq!((rig.show(&mut seat), seat.player.state()), (None, State::Faulted));

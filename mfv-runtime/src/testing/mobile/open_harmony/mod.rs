@@ -118,7 +118,7 @@ fn act(body: impl FnOnce(&mut Device) -> Answer<()>) -> OH_AVErrCode {
 fn pixel_formats(layout: Layout) -> &'static [i32; 2] {
     match layout {
         Layout::I420 => &[1, 1],
-        Layout::Nv12 => &[2, 2],
+        Layout::Nv12 | Layout::Nv21 => &[2, 2],
         Layout::Tiled => &[2, 4],
     }
 }
