@@ -55,7 +55,7 @@ platforms *parts="cross fakes mesa apple windows":
     for part in {{ parts }}; do
       case $part in
         cross) scripts/platforms/cross.sh ;;
-        fakes) cargo test --locked --workspace --all-features --lib -- conformance mobile video_toolbox ;;
+        fakes) cargo test --locked --workspace --all-features --lib -- conformance mobile transform video_toolbox ;;
         mesa) cargo test --locked --workspace --all-features --test mesa ;;
         apple) scripts/platforms/cargo-for.sh aarch64-apple-darwin clippy --locked -p mfv-runtime -p mfv-selftest --no-default-features --features metal,wgpu -- -D warnings ;;
         windows) scripts/platforms/windows.sh ;;
