@@ -15,6 +15,7 @@ impl Notices {
         self.notes.push(text.into());
     }
 
+    #[cfg(feature = "convert")]
     pub fn append(&mut self, other: Self) {
         self.notes.extend(other.notes);
         self.warnings.extend(other.warnings);

@@ -115,3 +115,26 @@ fn sound_none_gives_version_1_and_is_the_way_past_damaged_sound() {
         .mfv("import a.mp4 --layout alpha-right --sound b.wav -o b.wav --force")
         .fails(1, "reads");
 }
+
+#[test]
+fn aac_that_only_ffmpeg_decodes_is_re_encoded() {
+    // A program configuration for one channel at 48 kHz, which any packet may repeat.
+    const PROGRAM: [u8; 7] = [0xa0, 0x98, 0x80, 0, 0, 0, 0];
+    const HEADER_BYTES: usize = 7;
+    let studio = Studio::new();
+    studio.ffmpeg(&format!("{} {AAC} a.aac", chirp_input(48_000, 1.0)));
+    studio.edit("a.aac", |bytes| {
+        // An ADTS header has the length of its frame in bits 5 to 17 of this.
+        let field =
+            |bytes: &[u8], at: usize| u32::from_be_bytes(bytes[at + 2..][..4].try_into().unwrap());
+        let tenth = (0..10).fold(0, |at, _| at + (field(bytes, at) >> 5 & 0x1fff) as usize);
+        let longer = field(bytes, tenth) + ((PROGRAM.len() as u32) << 5);
+        bytes[tenth + 2..][..4].copy_from_slice(&longer.to_be_bytes());
+        bytes.splice(tenth + HEADER_BYTES..tenth + HEADER_BYTES, PROGRAM);
+    });
+    pack(&studio, "-i a.aac", "-c:a copy a.mp4");
+    let report = import(&studio, "a.mp4", "the runtime does not decode it as FFmpeg does");
+    assert_eq!(report["method"], "rewrapped");
+    // A bare stream says nothing of its priming.
+    studio.hear("out.mfv").assert_is_chirp(1024.0 / 48_000.0..1.0, 0.0, "a.mp4");
+}

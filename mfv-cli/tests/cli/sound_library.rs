@@ -42,7 +42,7 @@ fn a_clip_is_rebuilt_when_its_sound_changes_and_the_cache_tells_sounds_apart() {
 
     // Its name is no part of the result.
     fs::rename(studio.path("game/art/boom.flac"), studio.path("game/art/bang.flac")).unwrap();
-    studio.mfv("build game").fails(1, "cannot read the sound game/art/boom.flac");
+    studio.mfv("build game").fails(1, "the sound `game/art/boom.flac` is no file");
     studio.write("game/mfv.toml", MANIFEST.replace("boom", "bang"));
     assert!(build().is_empty());
     studio.write("game/mfv.toml", MANIFEST.replace("boom", "bang") + "sound_bitrate = '32k'");

@@ -171,12 +171,13 @@ impl<'a> Builder<'a> {
             bytes += size;
         }
         if let Some(sound) = task.sound_file() {
-            let (hash, _) = (self.hashes.of(sound)).with_context(|| {
-                format!(
-                    "cannot read the sound {}. Give keep, none or a file's name",
-                    sound.display()
-                )
-            })?;
+            let name = sound.display();
+            ensure!(
+                sound.is_file(),
+                "the sound `{name}` is no file. Give keep, none or a file's name"
+            );
+            let (hash, _) =
+                self.hashes.of(sound).with_context(|| format!("cannot read the sound {name}"))?;
             all.update(b"sound/").update(hash.as_bytes());
             files.push(sound.clone());
         }
