@@ -61,7 +61,7 @@ fn play_and_seek() -> Result<()> {
 
 #[cfg(feature = "sound")]
 fn play_sound() -> Result<()> {
-    // Each second starts with a click of 0.8 on the left.
+    // Each second starts with a click of 0.8 on the left, which AAC rounds off. The rest is silent.
     const CLICKS: &[u8] = include_bytes!("../../fixtures/sound/clicks.mfv");
     let format = mfv_runtime::SoundFormat::new(48_000, 2).expect("the format is a usual one");
     let (runtime, mut driver) = Runtime::polled(Budget::default());
@@ -75,7 +75,7 @@ fn play_sound() -> Result<()> {
         let frame = number_shown(&mut output);
         let mut samples = [0.0; 2 * 1920];
         sound.pull(&mut samples, format, Duration::ZERO);
-        if samples[0] > 0.6 {
+        if samples[0] > 0.4 {
             flashes.extend(frame);
         }
     }
