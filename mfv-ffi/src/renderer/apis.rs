@@ -15,6 +15,8 @@ use crate::{
 pub(crate) trait AnyRenderer: Send + Sync {
     fn player(&self, _: &Runtime, _: Blending, _: PlayerOptions) -> (Player, Box<dyn Output>);
     fn maintain(&self) -> Result<()>;
+    #[cfg(feature = "unity")]
+    fn abandon(self: Box<Self>);
 }
 
 type Made = Result<Box<dyn AnyRenderer>>;
@@ -35,6 +37,11 @@ macro_rules! erase {
 
             fn maintain(&self) -> Result<()> {
                 Ok(mfv_runtime::gpu::$renderer::maintain(self)?)
+            }
+
+            #[cfg(feature = "unity")]
+            fn abandon(self: Box<Self>) {
+                mfv_runtime::gpu::$renderer::abandon(*self);
             }
         }
 

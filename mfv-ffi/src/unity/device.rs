@@ -68,7 +68,9 @@ fn enter(stage: Stage) -> Option<Arc<Renderer>> {
 /// For a renderer whose device may be gone, or belong to another thread: freeing it could crash.
 fn abandon(renderer: Option<Arc<Renderer>>) {
     if let Some(renderer) = renderer {
-        std::mem::forget(renderer.take());
+        if let Some(renderer) = renderer.take() {
+            renderer.abandon();
+        }
         events::abandon_textures();
     }
 }

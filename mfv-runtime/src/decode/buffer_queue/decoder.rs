@@ -39,7 +39,8 @@ pub(super) struct Queued<C: Codec> {
     next: Next,
     is_drained: bool,
     format: Option<OutputFormat>,
-    /// The backend's flag, from when the codec is given a rate until its first picture.
+    has_rate: bool,
+    /// The backend's flag, until the first picture.
     omits_rate: Option<Arc<AtomicBool>>,
 }
 
@@ -48,7 +49,8 @@ impl<C: Codec> Queued<C> {
         codec: C,
         route: Option<Route<C::Window>>,
         asset: &Asset,
-        omits_rate: Option<Arc<AtomicBool>>,
+        has_rate: bool,
+        omits_rate: Arc<AtomicBool>,
     ) -> Self {
         let mut parameter_sets = Vec::new();
         let in_header = ParameterSets::of(asset.stream());
@@ -64,7 +66,8 @@ impl<C: Codec> Queued<C> {
             next: Next::ParameterSets,
             is_drained: false,
             format: None,
-            omits_rate,
+            has_rate,
+            omits_rate: Some(omits_rate),
         }
     }
 
@@ -156,7 +159,7 @@ impl<C: Codec> Queued<C> {
             return refuse("it does not say how its pictures are cropped");
         };
         if crop.size() != self.size || (crop.x | crop.y) % 2 != 0 {
-            return refuse(format!("it crops to {crop}, for pictures of {}", self.size));
+            return fail(format!("it crops to {crop}, for pictures of {}", self.size));
         }
         let Some(route) = &mut self.route else {
             let surface = Box::new(Lent::new(self.codec.clone(), output, format, crop)?);
@@ -168,12 +171,16 @@ impl<C: Codec> Queued<C> {
     }
 
     /// Some drivers add up the rates that they have promised only when a stream starts. The session
-    /// then makes the decoder again, and this time it asks for no rate.
+    /// then makes the decoder again, and this time it asks for no rate. If that fails too, the rate
+    /// was not the cause.
     fn blaming_rate<T>(&self, result: Result<T>) -> Result<T> {
         match (result, &self.omits_rate) {
-            (Err(DecodeError::Unsupported(_) | DecodeError::Failed(_)), Some(omits_rate)) => {
-                omits_rate.store(true, Relaxed);
-                Err(DecodeError::Lost)
+            (
+                Err(error @ (DecodeError::Unsupported(_) | DecodeError::Failed(_))),
+                Some(omits_rate),
+            ) => {
+                omits_rate.store(self.has_rate, Relaxed);
+                Err(if self.has_rate { DecodeError::Lost } else { error })
             }
             (result, _) => result,
         }

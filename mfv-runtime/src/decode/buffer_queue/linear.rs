@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mfv_format::{Rect, Size};
 
-use super::{Codec, Output, OutputFormat, Result, fail, refuse};
+use super::{Codec, Output, OutputFormat, Result, fail};
 use crate::decode::{Chroma, DecodeError, Plane, Planes, Surface};
 
 /// Small enough that no offset overflows in 32 bits.
@@ -41,7 +41,7 @@ impl<C: Codec> Lent<C> {
             Err(name) => return fail(format!("it gives {name}, not linear I420 or NV12")),
         };
         if !crop.fits_in(padded) || padded.width.max(padded.height) > LONGEST_SIDE {
-            return refuse(format!("it gives a crop of {crop} in planes of {padded}"));
+            return fail(format!("it gives a crop of {crop} in planes of {padded}"));
         }
         if output.bytes.is_null() {
             return Err(DecodeError::Lost);

@@ -165,8 +165,8 @@ impl<C: Codec> System<C> {
         let size = asset.stream().size();
         let route = self.importer.clone().map(|it| window::Route::new(it, size)).transpose()?;
         let codec = C::start(asset, route.as_ref().map(window::Route::window), rate)?;
-        let omits_rate = rate.map(|_| self.omits_rate.clone());
-        Ok(Box::new(decoder::Queued::new(codec, route, asset, omits_rate)))
+        let omits_rate = self.omits_rate.clone();
+        Ok(Box::new(decoder::Queued::new(codec, route, asset, rate.is_some(), omits_rate)))
     }
 }
 

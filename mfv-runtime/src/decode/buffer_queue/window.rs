@@ -163,7 +163,7 @@ impl<W: Window> Route<W> {
             return Ok(None);
         };
         if !crop.fits_in(buffer.allocated) {
-            return refuse(format!("its window gives {} for a crop of {crop}", buffer.allocated));
+            return fail(format!("its window gives {} for a crop of {crop}", buffer.allocated));
         }
         (buffer.crop, self.expected) = (crop, None);
         if let Some(importer) = self.importer.take() {

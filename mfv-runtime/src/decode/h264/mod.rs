@@ -79,6 +79,9 @@ impl Parser {
 
         let order_counts = self.order.count(sps, &first);
         let marked = self.references.decode(sps, &first, order_counts)?;
+        if !is_intra && marked.references.is_empty() {
+            return Err("predicts a picture from nothing");
+        }
         if marked.has_restarted {
             self.order.restart(order_counts);
         }
@@ -145,6 +148,9 @@ impl<'a> Slices<'a> {
             let start = header.first_mb_in_slice;
             if last_start.map_or(start != 0, |last| start <= last) {
                 return Err("has slices out of order");
+            }
+            if start >= sps.pic_size_in_map_units() {
+                return Err("has a slice outside its picture");
             }
             last_start = Some(start);
             let is_intra = match header.slice_type.family {

@@ -145,7 +145,7 @@ impl Abilities {
                 ..
             } = limits;
             let delivery = choose_delivery(&video, card, decode.flags, queues.queue_flags)
-                .ok_or_else(|| format!("{name} gives no picture that a shader can read"))?;
+                .ok_or_else(|| format!("{name} neither decodes into a separate picture nor copies on its decode queue"))?;
 
             let vk::PhysicalDeviceProperties { vendor_id, device_id, driver_version, .. } =
                 properties;

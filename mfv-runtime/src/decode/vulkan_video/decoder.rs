@@ -1,7 +1,7 @@
 //! One clip's decoder. It keeps a few frames on its queue, so that the card never waits for it.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, VecDeque, hash_map::Entry},
     sync::Arc,
     time::Duration,
 };
@@ -28,6 +28,9 @@ use crate::decode::{
 
 /// A new seek waits behind these, so there are no more than keep the card busy.
 const MOST_IN_FLIGHT: usize = 3;
+
+/// How long a closing decoder waits for each of its frames. Only a card that hangs takes so long.
+const LAST_WAIT: Duration = Duration::from_millis(250);
 
 type Parameters = Arc<Owned<vk::VideoSessionParametersKHR>>;
 
@@ -60,12 +63,13 @@ struct InFlight {
     label: Option<Label>,
     frame: FrameIndex,
     output: Option<Arc<Output>>,
-    _parameters: Parameters,
+    parameters: Parameters,
 }
 
 impl VulkanDecoder {
     pub(super) fn open(card: &Arc<Card>, stream: &Stream) -> Result<Self, DecodeError> {
-        let Card { idle, abilities, gpu } = &**card;
+        let Card { idle, stuck, abilities, gpu } = &**card;
+        stuck.free_landed();
         abilities.check(stream).map_err(DecodeError::Unsupported)?;
         let _entered = gpu.enter().map_err(failure)?;
         let slots = stream.reference_frames().max(1) as usize + 1;
@@ -202,13 +206,14 @@ impl Engine {
             self.revision = picture.revision;
             self.parameters.clear();
         }
-        let id = picture.pps.pic_parameter_set_id.id();
-        if !self.parameters.contains_key(&id) {
-            let highest_level = abilities.highest_level;
-            let sets = ParameterSets { sps: picture.sps, pps: picture.pps, highest_level };
-            self.parameters.insert(id, Arc::new(session.parameters(gpu, &sets)?));
-        }
-        let parameters = self.parameters[&id].clone();
+        let parameters = match self.parameters.entry(picture.pps.pic_parameter_set_id.id()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                let highest_level = abilities.highest_level;
+                let sets = ParameterSets { sps: picture.sps, pps: picture.pps, highest_level };
+                new.insert(Arc::new(session.parameters(gpu, &sets)?)).clone()
+            }
+        };
 
         let needs_output = unit.is_wanted || abilities.delivery == Delivery::Direct;
         let output = needs_output.then(|| images.spare_output()).transpose()?;
@@ -228,7 +233,7 @@ impl Engine {
             crop_origin: self.crop_origin,
         };
         // SAFETY: the flight has begun. It and the rest are kept below until its fence has passed,
-        // and the drop waits for that before it lets go of the equipment.
+        // and so is the equipment, even if the decoder is dropped.
         unsafe {
             frame.record();
             gpu.device.end_command_buffer(flight.commands)?;
@@ -236,13 +241,7 @@ impl Engine {
         }
         self.has_begun = true;
         let (label, frame) = (Some(unit.label), unit.frame);
-        self.in_flight.push_back(InFlight {
-            flight,
-            label,
-            frame,
-            output,
-            _parameters: parameters,
-        });
+        self.in_flight.push_back(InFlight { flight, label, frame, output, parameters });
         Ok(())
     }
 
@@ -264,8 +263,9 @@ impl Engine {
     }
 
     fn land_all(&mut self) -> VkResult<()> {
-        while let Some(newest) = self.in_flight.back() {
-            newest.flight.has_landed(Duration::MAX)?;
+        while let Some(oldest) = self.in_flight.front()
+            && oldest.flight.has_landed(LAST_WAIT)?
+        {
             self.land()?;
         }
         Ok(())
@@ -274,10 +274,14 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        // It fails only on a device that will do no more.
         let _ = self.run(Self::land_all);
         self.parameters.clear();
-        if let Some(equipment) = self.equipment.take().filter(|_| self.is_sound) {
+        let Some(equipment) = self.equipment.take() else { return };
+        if !self.in_flight.is_empty() {
+            let parts = self.in_flight.drain(..).map(|it| (it.flight, (it.output, it.parameters)));
+            let (flights, used): (_, Vec<_>) = parts.unzip();
+            self.card.stuck.put(flights, Box::new((used, equipment)));
+        } else if self.is_sound {
             self.card.idle.put(equipment);
         }
     }

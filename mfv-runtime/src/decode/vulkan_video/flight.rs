@@ -108,6 +108,11 @@ impl Flight {
         }
     }
 
+    /// The same for a caller that has not entered the device. One that is lost or shut will do no more.
+    pub(super) fn is_over(&self, patience: Duration) -> bool {
+        self.gpu.enter().and_then(|_entered| self.has_landed(patience)).unwrap_or(true)
+    }
+
     /// Whether the card has said that the frame did not decode. It has landed.
     pub(super) fn has_failed(&self) -> VkResult<bool> {
         let Some(pool) = &self.status else { return Ok(false) };

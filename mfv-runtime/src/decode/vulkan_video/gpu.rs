@@ -94,6 +94,13 @@ impl Gpu {
         }
     }
 
+    /// No call is made on the device after this, not even to destroy an object.
+    #[cfg(feature = "vulkan")]
+    pub(super) fn abandon(&self) {
+        *self.is_open.write().unwrap_or_else(PoisonError::into_inner) = false;
+        self.objects().alive.clear();
+    }
+
     /// Takes charge of an object that has just been made.
     pub(super) fn own<T: Object>(self: &Arc<Self>, handle: T) -> Owned<T> {
         let mut objects = self.objects();
@@ -185,5 +192,62 @@ impl<T: Object> Drop for Owned<T> {
         if let Some(destroy) = objects.alive.remove(&self.id) {
             destroy(&self.gpu);
         }
+    }
+}
+
+#[cfg(all(test, feature = "vulkan"))]
+mod tests {
+    use std::{cell::RefCell, ffi::c_void, ptr};
+
+    use ash::vk::Handle;
+
+    use super::*;
+
+    thread_local! {
+        static DESTROYED: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
+    }
+
+    extern "system" fn destroy_fence(_: vk::Device, fence: vk::Fence, _: *const c_void) {
+        DESTROYED.with_borrow_mut(|all| all.push(fence.as_raw()));
+    }
+
+    /// A device that can only destroy fences, with three of them.
+    fn fences() -> (Arc<Gpu>, [Owned<vk::Fence>; 3]) {
+        let load = |name: &std::ffi::CStr| match name == c"vkDestroyFence" {
+            true => destroy_fence as *const c_void,
+            false => ptr::null(),
+        };
+        let gpu = Arc::new(Gpu {
+            // SAFETY: the one function has its type, and ash panics in the others.
+            device: unsafe { ash::Device::load_with(load, vk::Device::null()) },
+            video: khr::video_queue::DeviceFn::load(load),
+            decode: khr::video_decode_queue::DeviceFn::load(load),
+            queues: Queues::new(0, std::iter::empty()),
+            host_family: 0,
+            memory: Default::default(),
+            is_open: RwLock::new(true),
+            objects: Mutex::default(),
+            _keeper: Box::new(()),
+        });
+        let fences = [1, 2, 3].map(|raw| gpu.own(vk::Fence::from_raw(raw)));
+        (gpu, fences)
+    }
+
+    #[test]
+    fn shutting_destroys_what_is_left_once_and_newest_first() {
+        let (gpu, [first, second, third]) = fences();
+        drop(second);
+        gpu.shut();
+        assert_eq!(DESTROYED.take(), [2, 3, 1]);
+        drop((first, third));
+        assert!(gpu.enter().is_err() && DESTROYED.take().is_empty());
+    }
+
+    #[test]
+    fn an_abandoned_device_is_never_called_again() {
+        let (gpu, fences) = fences();
+        gpu.abandon();
+        drop(fences);
+        assert!(gpu.enter().is_err() && DESTROYED.take().is_empty());
     }
 }

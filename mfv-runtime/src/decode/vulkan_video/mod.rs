@@ -18,6 +18,7 @@ mod offer;
 mod picture;
 mod queues;
 mod session;
+mod stuck;
 mod syntax;
 
 use std::sync::Arc;
@@ -57,7 +58,12 @@ impl VulkanVideo {
             let handles = (first..end).map(|index| host.device.get_device_queue(family, index));
             let queues = Queues::new(family, handles);
             let gpu = Arc::new(Gpu::new(host, queues));
-            Ok(Self(Arc::new(Card { idle: Default::default(), abilities, gpu })))
+            Ok(Self(Arc::new(Card {
+                idle: Default::default(),
+                stuck: Default::default(),
+                abilities,
+                gpu,
+            })))
         }
     }
 
@@ -66,6 +72,12 @@ impl VulkanVideo {
     #[cfg(feature = "vulkan")]
     pub(crate) fn shut(&self) {
         self.0.gpu.shut();
+    }
+
+    /// The same for a device that may be gone: all is leaked instead.
+    #[cfg(feature = "vulkan")]
+    pub(crate) fn abandon(&self) {
+        self.0.gpu.abandon();
     }
 }
 

@@ -301,7 +301,12 @@ pub(crate) unsafe extern "C" fn AMediaCodec_getOutputFormat(
 ) -> *mut AMediaFormat {
     let color_format = color_format() as u32;
     pointer(call(|device| {
-        let Geometry { padded, crop } = device.codecs.get(codec.addr())?.geometry(&device.model);
+        let Geometry { padded, mut crop } =
+            device.codecs.get(codec.addr())?.geometry(&device.model);
+        if device.model.ignores_crop {
+            crop.width = crop.width.next_multiple_of(16);
+            crop.height = crop.height.next_multiple_of(16);
+        }
         let entries = [
             ("width", vec![(crop.x + crop.width).next_multiple_of(16)]),
             ("height", vec![(crop.y + crop.height).next_multiple_of(16)]),

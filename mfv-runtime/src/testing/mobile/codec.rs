@@ -232,7 +232,9 @@ impl Device {
                 (codec.state, codec.is_end_due) = (State::Ending, true);
                 self.log.ends += 1;
             }
-            Content::Sample if codec.has_rates && self.model.rates != Rates::Taken => {
+            Content::Sample
+                if self.model.is_busy || (codec.has_rates && self.model.rates != Rates::Taken) =>
+            {
                 codec.state = State::Failed;
                 return Err(Refusal::NoResources);
             }

@@ -54,6 +54,10 @@ pub(crate) struct Model {
     pub(crate) gives_an_empty_buffer: bool,
     /// Whether OpenHarmony's allocator says where the planes are.
     pub(crate) has_plane_info: bool,
+    /// Whether it fails at every sample, as when another app has all of the hardware.
+    pub(crate) is_busy: bool,
+    /// Whether Android reports whole macroblocks, and not the cropped size.
+    pub(crate) ignores_crop: bool,
 }
 
 /// What a decoder does when it is told how fast to go.
@@ -110,6 +114,8 @@ impl Model {
         warm_up: Duration::ZERO,
         gives_an_empty_buffer: false,
         has_plane_info: true,
+        is_busy: false,
+        ignores_crop: false,
     };
 
     /// Makes it this thread's device.

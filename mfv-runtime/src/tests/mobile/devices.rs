@@ -60,6 +60,35 @@ fn a_decoder_that_refuses_the_rates_runs_without_them() {
 }
 
 #[test]
+fn an_error_that_was_not_the_rates_does_not_cost_later_clips_their_rate() {
+    let mut all = vec![System::<MediaCodec>::with_planes()];
+    all.extend(backends(DecoderChoice::Portable, Vec::new()));
+    for (is_busy, decoder) in [(true, "portable"), (false, MediaCodec::NAME)] {
+        let (mut rig, mut seat) = open(Model { is_busy, ..COMMON }, all.clone());
+        assert_seeks(&mut rig, &mut seat, 0);
+        assert_eq!(seat.player.statistics().decoder.unwrap().name, decoder);
+        assert_retires(rig, seat);
+    }
+    assert_eq!(log().format.remove("frame-rate"), Some(vec![25]));
+}
+
+/// Its size suits most clips, so it would otherwise play them unchecked.
+#[test]
+fn a_codec_that_gets_the_guards_crop_wrong_is_passed_over() {
+    let mut all = vec![System::<MediaCodec>::with_planes()];
+    all.extend(backends(DecoderChoice::Portable, Vec::new()));
+    let (mut rig, mut seat) = open(Model { ignores_crop: true, ..COMMON }, all);
+    rig.runtime.set_decoder_guard(true);
+    assert_seeks(&mut rig, &mut seat, 0);
+    let report = seat.player.statistics().decoder.unwrap().to_string();
+    assert!(
+        report.starts_with("portable") && report.contains("guard's clip: it crops"),
+        "{report}"
+    );
+    assert_retires(rig, seat);
+}
+
+#[test]
 fn a_cold_codec_is_waited_for_however_often_it_is_asked() {
     let model = Model { warm_up: Duration::from_millis(1800), ..COMMON };
     let all = vec![with_window::<MediaCodec>(&willing()), System::<MediaCodec>::with_planes()];

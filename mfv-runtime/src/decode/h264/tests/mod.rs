@@ -178,6 +178,22 @@ fn what_a_card_cannot_be_told_is_refused() {
 }
 
 #[test]
+fn impossible_slices_never_reach_a_card() {
+    let mut writer = Writer::new(1, OrderType::FrameNumber, 2);
+    writer.idr(false);
+    let refusal = |header: &[u32], marking: &[u8]| {
+        let stream = [&writer.stream[..], &writer::bare_slice(header, marking)].concat();
+        let mut parser = Parser::default();
+        let mut samples = samples(&stream).into_iter();
+        samples.find_map(|sample| parser.read(&sample).err())
+    };
+    // The picture has 48 macroblocks. Slice type 7 is I, and 5 is P.
+    assert_eq!(refusal(&[47, 7, 0], &[0, 0]), None);
+    assert_eq!(refusal(&[48, 7, 0], &[0, 0]), Some("has a slice outside its picture"));
+    assert_eq!(refusal(&[0, 5, 0], &[0, 0, 0, 0]), Some("predicts a picture from nothing"));
+}
+
+#[test]
 fn no_damaged_header_panics_or_names_a_slot_twice() {
     let mut random = fastrand::Rng::with_seed(1);
     for seed in 0..600 {

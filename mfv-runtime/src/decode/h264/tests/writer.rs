@@ -57,6 +57,19 @@ impl Bits {
     }
 }
 
+/// An IDR slice for `OrderType::FrameNumber`, with no macroblocks. `start` is its header up to
+/// `frame_num`, and `flags` is what lies between `idr_pic_id` and the quantiser.
+pub(super) fn bare_slice(start: &[u32], flags: &[u8]) -> Vec<u8> {
+    let mut bits = Bits::default();
+    bits.unsigned(start).fixed(0, 4).unsigned(&[0]);
+    for &flag in flags {
+        bits.fixed(flag.into(), 1);
+    }
+    let mut unit = Vec::new();
+    bits.signed(&[0]).fixed(0xff, 8).write_unit(0x65, &mut unit);
+    unit
+}
+
 pub(super) struct Writer {
     pub(super) stream: Vec<u8>,
     random: fastrand::Rng,

@@ -36,6 +36,10 @@ impl<I> Pairing<I> {
         vec![Mobile::paired_with(&self.importer)]
     }
 
+    pub(super) fn withdraw(&self) {
+        self.importer.withdraw("the renderer is gone");
+    }
+
     /// If `split` fails, that session faults, and later ones decode into memory.
     pub(super) fn with(
         &mut self,
@@ -50,7 +54,7 @@ impl<I> Pairing<I> {
 
 impl<I> Drop for Pairing<I> {
     fn drop(&mut self) {
-        self.importer.withdraw("the renderer is gone");
+        self.withdraw();
     }
 }
 

@@ -21,6 +21,12 @@ macro_rules! renderer {
             pub fn maintain(&self) -> $crate::Result<()> {
                 self.0.shared.maintain(|_| true)
             }
+
+            /// Ends the renderer where dropping it is not safe, because the device may be gone.
+            /// Nothing calls the device after this, and so nothing on it is freed.
+            pub fn abandon(self) {
+                self.0.abandon();
+            }
         }
 
         impl $crate::output::gpu::Renderer for $name {
@@ -169,6 +175,9 @@ pub(crate) trait Api: Sized + Send + 'static {
 
     /// Waits until the device is idle or lost.
     fn finish(&mut self);
+
+    /// Keeps the paired decoders' workers from the device, without calling it. The API is then leaked.
+    fn abandon(&mut self) {}
 
     /// The device is done with it.
     fn destroy_target(&mut self, _target: Self::Target) {}

@@ -42,6 +42,13 @@ impl<A: Api> Owner<A> {
         };
         Self { shared: Arc::new(shared), decoders }
     }
+
+    pub(super) fn abandon(self) {
+        if let Some(mut state) = self.shared.state.lock().take() {
+            state.api.abandon();
+            std::mem::forget(state);
+        }
+    }
 }
 
 impl<A: Api> Drop for Owner<A> {

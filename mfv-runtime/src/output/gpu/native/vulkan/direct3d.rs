@@ -64,6 +64,12 @@ impl Imports {
         Self(open.map(|open| Desk(Arc::new(Mutex::new(Some(open))))))
     }
 
+    pub(super) fn abandon(&self) {
+        if let Ok(desk) = &self.0 {
+            std::mem::forget(desk.lock().take());
+        }
+    }
+
     pub(super) fn decoder(&self) -> Arc<dyn Backend> {
         self.0.clone().map_or_else(unavailable, Paired::backend)
     }

@@ -263,6 +263,17 @@ impl Api for Vulkan {
         Ok(self.completed)
     }
 
+    fn abandon(&mut self) {
+        #[cfg(vulkan_video)]
+        if let Some(video) = &self.video {
+            video.abandon();
+        }
+        #[cfg(media_foundation)]
+        self.imports.abandon();
+        #[cfg(mobile_decoder)]
+        self.mobile.withdraw();
+    }
+
     fn finish(&mut self) {
         // SAFETY: the queue is ours during a call. It fails only on a device that will do no more.
         let _ = unsafe { self.gpu.device.queue_wait_idle(self.queue) };

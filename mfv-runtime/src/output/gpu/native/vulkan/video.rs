@@ -50,6 +50,10 @@ impl Decoding {
         Ok(Self(Arc::new(video.map_err(Error::Graphics)?)))
     }
 
+    pub(super) fn abandon(&self) {
+        self.0.abandon();
+    }
+
     pub(super) fn decoder(&self) -> Arc<dyn Backend> {
         self.0.clone()
     }

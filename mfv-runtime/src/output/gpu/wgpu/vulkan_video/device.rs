@@ -160,10 +160,9 @@ unsafe fn pausing_to_wait(
 
     unsafe extern "system" fn wait_idle(device: vk::Device) -> vk::Result {
         let wait = *WAIT_IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(wait) = wait else { return vk::Result::ERROR_UNKNOWN };
         // SAFETY: wgpu's own call, passed on.
-        VideoQueues::while_paused(|| {
-            wait.map_or(vk::Result::ERROR_UNKNOWN, |wait| unsafe { wait(device) })
-        })
+        VideoQueues::while_paused(|| unsafe { wait(device) })
     }
 
     let raw = instance.raw_instance();

@@ -24,7 +24,7 @@ pub(in crate::output::gpu::wgpu) fn draw(
 /// wgpu leaves the texture in the layout that the decoder does, and so adds no barrier after the
 /// first. That one says that the contents are undefined, and wgpu cannot be told otherwise. A driver
 /// has no reason to act on it, since the decode queue can write no compressed form that would need
-/// setting up. The guard's first frames would show one that did.
+/// setting up.
 fn wrap(device: &wgpu::Device, picture: &Picture) -> Views {
     let image = picture.output.image.clone();
     let size = Size::new(image.extent.width, image.extent.height);
