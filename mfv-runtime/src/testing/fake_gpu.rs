@@ -79,7 +79,11 @@ impl World {
         if std::mem::take(&mut self.books().fails_next_read_back) {
             return Err(Error::Graphics("no memory to map".into()));
         }
-        Ok(self.books().textures[id.0].pixels.clone().unwrap_or_default())
+        let mut pixels = self.books().textures[id.0].pixels.clone().unwrap_or_default();
+        if std::mem::take(&mut self.books().blanks_next_read_back) {
+            pixels.fill(0);
+        }
+        Ok(pixels)
     }
 
     pub(crate) fn number_in_texture(&self, id: TextureId) -> Option<u32> {

@@ -71,6 +71,12 @@ impl Graphics {
         }
     }
 
+    /// Gives up on the native renderer, and makes another.
+    #[cfg(feature = "native")]
+    pub(crate) fn abandon(&mut self) {
+        std::mem::replace(&mut self.renderer, FakeRenderer::new(&self.world)).abandon();
+    }
+
     pub(crate) fn player(
         &self,
         runtime: &Runtime,

@@ -45,6 +45,8 @@ pub(crate) struct Books {
     /// A native renderer fails to make its next fence.
     pub(crate) fails_next_signal: bool,
     pub(crate) fails_next_read_back: bool,
+    /// The system discards the GPU's work, and reports no error.
+    pub(crate) blanks_next_read_back: bool,
     /// Whatever would have crashed or corrupted a real system.
     pub(crate) violations: Vec<String>,
 }

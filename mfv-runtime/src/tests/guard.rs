@@ -136,12 +136,15 @@ fn closing_at_any_point_of_a_check_leaves_nothing_behind(way: Way) {
 }
 
 fn pixels_that_cannot_be_read_back_give_no_verdict(way: Way) {
-    let mut rig = guarded(way);
-    rig.world.books().fails_next_read_back = true;
-    let mut seat = opening(&rig, PAIRED);
-    assert!(shown_by(&mut rig, &mut seat).contains("could not read its pictures back"));
-    assert_eq!(rig.runtime.decoder_verdicts(), "");
-    assert!(is_used(&mut rig, PAIRED));
+    for is_reported in [true, false] {
+        let mut rig = guarded(way);
+        rig.world.books().fails_next_read_back = is_reported;
+        rig.world.books().blanks_next_read_back = !is_reported;
+        let mut seat = opening(&rig, PAIRED);
+        assert!(shown_by(&mut rig, &mut seat).contains("could not read its pictures back"));
+        assert_eq!(rig.runtime.decoder_verdicts(), "");
+        assert!(is_used(&mut rig, PAIRED));
+    }
 }
 
 #[test]

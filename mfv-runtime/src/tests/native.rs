@@ -92,6 +92,15 @@ fn a_fence_that_could_not_be_made_is_asked_for_again() {
 }
 
 #[test]
+fn an_abandoned_renderer_faults_its_players_and_frees_nothing_on_the_device() {
+    let (mut rig, mut seat) = Rig::showing_with(Way::Native, "25-p");
+    rig.graphics.abandon();
+    assert_eq!(rig.show(&mut seat), None);
+    assert!(matches!(seat.player.error(), Some(Error::DeviceLost)));
+    assert_eq!(sessions_and_textures(&rig), (0, 1));
+}
+
+#[test]
 fn losing_the_device_faults_and_retires_a_paused_session() {
     let (mut rig, mut seat) = Rig::showing_with(Way::Native, "25-p");
     rig.world.lose_device();

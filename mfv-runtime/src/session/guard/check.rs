@@ -68,6 +68,10 @@ impl Check {
             let Some(reading) = self.tickets[at].1.lock().take() else { continue };
             let (frame, _) = self.tickets.remove(at);
             match reading {
+                // A system may drop an app's GPU work without a word, as iOS does in the background.
+                Reading::Pixels(pixels) if pixels.iter().all(|&byte| byte == 0) => {
+                    return Err(unread(Error::Graphics("nothing was drawn".into())));
+                }
                 Reading::Pixels(pixels) => clip::compare_pixels(frame, &pixels).map_err(wrong)?,
                 Reading::NotDrawn(Error::DeviceLost) => return Err(Outcome::DeviceLost),
                 Reading::NotDrawn(error) => return Err(failed(error.to_string())),
