@@ -1,6 +1,6 @@
 //! The NAL units of a sample, as decoders want them.
 
-#[cfg(any(system_decoder, vulkan_video, test))]
+#[cfg(any(system_decoder, vulkan_video, all(test, mobile_fakes)))]
 use h264_reader::nal::{Nal, RefNal, sps::SeqParameterSet};
 use mfv_format::{NalUnits, ParameterSets, Stream};
 
@@ -35,14 +35,14 @@ pub(crate) fn is_reference(sample: &[u8], prefix: usize) -> Result<bool, &'stati
     reference.ok_or("the sample holds no picture")
 }
 
-#[cfg(any(system_decoder, vulkan_video, test))]
+#[cfg(any(system_decoder, vulkan_video, all(test, mobile_fakes)))]
 fn first_sps(stream: &Stream) -> Option<SeqParameterSet> {
     let set = stream.sequence_parameter_sets().next()?;
     SeqParameterSet::from_bits(RefNal::new(set, &[], true).rbsp_bits()).ok()
 }
 
 /// The columns and rows that are cropped at the left and the top.
-#[cfg(any(system_decoder, vulkan_video, test))]
+#[cfg(any(system_decoder, vulkan_video, all(test, mobile_fakes)))]
 pub(crate) fn crop_origin(stream: &Stream) -> [u32; 2] {
     let crop = first_sps(stream).and_then(|sps| sps.frame_cropping);
     crop.map_or([0; 2], |crop| [crop.left_offset * 2, crop.top_offset * 2])

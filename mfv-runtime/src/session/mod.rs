@@ -11,7 +11,6 @@ mod frames;
 pub(crate) mod guard;
 mod job;
 mod mailbox;
-mod panics;
 mod parameter_history;
 mod path;
 mod planner;

@@ -5,11 +5,12 @@ use std::{sync::Arc, time::Duration};
 
 use mfv_format::Asset;
 
-use super::{Session, job::Job, panics, path::Path, setup::Setup};
+use super::{Session, job::Job, path::Path, setup::Setup};
 use crate::{
     Fallback, Input,
     decode::{AccessUnit, DecodeError, Decoder, Framing, IsWanted, Received, Sent},
     input::Source,
+    panics,
     sync::Lock,
     watchdog::Watchdog,
 };

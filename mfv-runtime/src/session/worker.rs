@@ -11,10 +11,14 @@ use super::{
     feeder::Fed,
     frames::Goal,
     job::{Job, Pace},
-    panics,
     selection::Selection,
 };
-use crate::{Error, Memory, Result, Usage, decode::Picture, sync::Signal};
+use crate::{
+    Error, Memory, Result, Usage,
+    decode::Picture,
+    panics::{self, guarded},
+    sync::Signal,
+};
 
 /// How soon a busy decoder is asked again, if it cannot be waited on.
 const RETRY_INTERVAL: Duration = Duration::from_micros(500);
@@ -316,8 +320,4 @@ impl ReadAt for Watched<'_> {
         self.session.note_progress();
         self.source.read_exact_at(buffer, offset)
     }
-}
-
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    panics::catch(work).unwrap_or_else(|text| Err(Error::Panicked(text)))
 }

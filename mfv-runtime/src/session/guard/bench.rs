@@ -9,7 +9,7 @@ use crate::{
     Error,
     decode::Surface,
     output::{Bridge, Fence},
-    session::panics,
+    panics,
     sync::{Lock, Signal},
 };
 

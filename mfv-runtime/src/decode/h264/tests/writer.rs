@@ -120,7 +120,7 @@ impl Writer {
         for at in 0..pictures {
             let choice = self.random.u32(..60);
             match choice {
-                _ if at % 70 == 0 => self.idr(choice % 2 == 0),
+                _ if at % 70 == 0 => self.idr(choice.is_multiple_of(2)),
                 0..2 if restarts && self.frames > 1 => self.restart(),
                 2..12 if !self.was_spare => self.predicted(None),
                 12..28 if self.can_slide() => self.predicted(Some(&[])),
