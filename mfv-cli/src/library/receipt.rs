@@ -26,6 +26,9 @@ pub(super) struct Receipt {
 pub(super) struct Inputs {
     pub(super) version: String,
     pub(super) source: String,
+    /// The hash of the file that the setting `sound` names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) sound: Option<String>,
     pub(super) settings: String,
 }
 

@@ -34,10 +34,10 @@ fn a_clip_is_rebuilt_when_its_sound_changes_and_the_cache_tells_sounds_apart() {
     studio.hear("game/build/art/a.mfv").assert_is_chirp(0.0..0.5, 0.0, "built");
     assert!(build().is_empty());
     record(&studio, 44_100);
-    assert_eq!(build(), ["a.png built source-changed"]);
+    assert_eq!(build(), ["a.png built sound-changed"]);
     assert_eq!(built_rate(&studio), Some(44_100));
     record(&studio, 48_000);
-    assert_eq!(build(), ["a.png cached source-changed"]);
+    assert_eq!(build(), ["a.png cached sound-changed"]);
     assert_eq!(built_rate(&studio), Some(48_000));
 
     // Its name is no part of the result.
@@ -46,6 +46,8 @@ fn a_clip_is_rebuilt_when_its_sound_changes_and_the_cache_tells_sounds_apart() {
     studio.write("game/mfv.toml", MANIFEST.replace("boom", "bang"));
     assert!(build().is_empty());
     studio.write("game/mfv.toml", MANIFEST.replace("boom", "bang") + "sound_bitrate = '32k'");
+    assert_eq!(build(), ["a.png built settings-changed"]);
+    studio.write("game/mfv.toml", MANIFEST.replace("art\\boom.flac", "none"));
     assert_eq!(build(), ["a.png built settings-changed"]);
 }
 

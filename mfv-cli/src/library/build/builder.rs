@@ -51,6 +51,7 @@ pub enum Standing {
 pub enum Reason {
     New,
     SourceChanged,
+    SoundChanged,
     SettingsChanged,
     VersionChanged,
     OutputMissing,
@@ -63,6 +64,7 @@ impl fmt::Display for Reason {
         f.write_str(match self {
             Self::New => "it is new",
             Self::SourceChanged => "the source changed",
+            Self::SoundChanged => "the sound file changed",
             Self::SettingsChanged => "the settings changed",
             Self::VersionChanged => "another version of mfv built it",
             Self::OutputMissing => "the output is missing",
@@ -78,6 +80,8 @@ impl Inputs {
             (self.version != earlier.version, Reason::VersionChanged),
             (self.source != earlier.source, Reason::SourceChanged),
             (self.settings != earlier.settings, Reason::SettingsChanged),
+            // Last, since to name a sound file, or to stop naming one, is a change of settings.
+            (self.sound != earlier.sound, Reason::SoundChanged),
         ]
         .into_iter()
         .find_map(|(differs, reason)| differs.then_some(reason))
@@ -170,6 +174,7 @@ impl<'a> Builder<'a> {
             all.update(hash.as_bytes()).update(kind.as_encoded_bytes()).update(b"/");
             bytes += size;
         }
+        let mut sound_hash = None;
         if let Some(sound) = task.sound_file() {
             let name = sound.display();
             ensure!(
@@ -178,12 +183,13 @@ impl<'a> Builder<'a> {
             );
             let (hash, _) =
                 self.hashes.of(sound).with_context(|| format!("cannot read the sound {name}"))?;
-            all.update(b"sound/").update(hash.as_bytes());
+            sound_hash = Some(hash.to_string());
             files.push(sound.clone());
         }
         let inputs = Inputs {
             version: env!("CARGO_PKG_VERSION").into(),
             source: all.finalize().to_string(),
+            sound: sound_hash,
             settings: task.hashed.digest.to_string(),
         };
         Ok(HashedSource { inputs, files, bytes })
@@ -208,9 +214,14 @@ impl<'a> Builder<'a> {
                 let make = if packed_by(&task.source).is_some() { import_clip } else { convert };
                 let prepared = make(&job, &task.hashed.settings, progress, notices)?;
                 // Else the receipt, and the cache for everyone, would vouch for the wrong bytes.
+                let change = self.read(task).map(|after| after.inputs.change_since(&source.inputs));
+                let what = match change {
+                    Ok(Some(Reason::SoundChanged)) => "its sound file",
+                    _ => "it",
+                };
                 ensure!(
-                    self.read(task).is_ok_and(|after| after.inputs == source.inputs),
-                    "it changed while it was being converted. Build again when it is whole"
+                    matches!(change, Ok(None)),
+                    "{what} changed while it was being converted. Build again when it is whole"
                 );
                 [prepared.output].into_iter().chain(prepared.wav).collect()
             }

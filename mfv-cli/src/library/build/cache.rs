@@ -26,8 +26,11 @@ pub struct Cache(pub PathBuf);
 
 /// `index` is the output's place among its clip's.
 fn key_of(inputs: &Inputs, index: usize) -> Hash {
-    let Inputs { version, source, settings } = inputs;
-    blake3::hash(format!("{version}\n{source}\n{settings}\n{}\n{index}", *LIBRARIES).as_bytes())
+    let Inputs { version, source, sound, settings } = inputs;
+    let sound = sound.as_deref().unwrap_or_default();
+    blake3::hash(
+        format!("{version}\n{source}{sound}\n{settings}\n{}\n{index}", *LIBRARIES).as_bytes(),
+    )
 }
 
 fn check_of(key: Hash, output: Hash) -> Hash {
