@@ -15,6 +15,8 @@ pub struct AudioTrack {
     /// False for AAC that is known to be of another profile.
     pub is_low_complexity: bool,
     pub tick: Option<Fraction>,
+    /// The samples that the container says come before the sound's start. 0 if it does not say.
+    pub padding: i32,
     pub extradata: Vec<u8>,
 }
 
@@ -28,11 +30,12 @@ impl Demuxer {
     pub fn audio_track(&self, index: usize) -> Result<AudioTrack> {
         let stream = self.input.stream(index).context("the stream is gone")?;
         // SAFETY: the stream and its parameters are valid while the input is.
-        let profile = unsafe { (*(*stream.as_ptr()).codecpar).profile };
+        let parameters = unsafe { &*(*stream.as_ptr()).codecpar };
         Ok(AudioTrack {
             codec: stream.parameters().id().name(),
-            is_low_complexity: profile <= AAC_LC,
+            is_low_complexity: parameters.profile <= AAC_LC,
             tick: fraction(stream.time_base()),
+            padding: parameters.initial_padding,
             extradata: extradata_of(&stream),
         })
     }

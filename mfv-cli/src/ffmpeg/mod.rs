@@ -21,7 +21,7 @@ mod version;
 use std::sync::Once;
 
 pub use aac::AacEncoder;
-pub use audio::{AudioChunk, AudioDecoder};
+pub use audio::{AudioChunk, AudioDecoder, AudioTrack};
 pub use decode::Decoder;
 pub use demux::{Demuxer, Packet, VideoTrack};
 pub use encode::{Encoder, EncoderConfig};

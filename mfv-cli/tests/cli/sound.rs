@@ -33,13 +33,16 @@ fn sound_starts_on_the_sources_exact_sample_and_has_the_exact_length() {
         (48_000, &format!("{h264} -c:a aac -aac_coder fast"), "aac.mkv", 48_000),
         (48_000, &format!("{h264} -c:a mp2"), "a.ts", 48_000),
         (48_000, &format!("{h264} -c:a libopus -b:a 128k"), "opus.mp4", 48_000),
+        (48_000, "-c:v libvpx-vp9 -deadline realtime -c:a libopus -b:a 128k", "opus.webm", 48_000),
+        (48_000, "-c:v ffv1 -c:a libopus -b:a 128k -application lowdelay", "opus.mkv", 48_000),
+        (24_000, "-c:v ffv1 -c:a libopus -b:a 128k", "low_opus.mkv", 48_000),
         (44_100, &format!("{h264} -c:a libvorbis -q:a 8"), "vorbis.mkv", 44_100),
         (22_050, "-c:v ffv1 -c:a flac", "low.mkv", 44_100),
         (8000, LOSSLESS, "phone.mov", 48_000),
         (96_000, LOSSLESS, "high.mov", 48_000),
     ] {
-        let encoder = codecs.split(' ').find(|word| matches!(*word, "libopus" | "libvorbis"));
-        if encoder.is_some_and(|encoder| !studio.can_encode(encoder)) {
+        let optional = ["libopus", "libvorbis", "libvpx-vp9"];
+        if optional.iter().any(|encoder| codecs.contains(encoder) && !studio.can_encode(encoder)) {
             continue;
         }
         studio.film(30, "30000/1001", &format!("{} {codecs} {name}", chirp_input(rate, 1.5)));
@@ -198,19 +201,42 @@ fn more_channels_are_mixed_to_their_own_sides_and_what_is_no_number_is_silence()
 fn a_tone_that_fits_its_loop_has_no_click_at_the_seam_and_a_loud_start_leaves_the_end_quiet() {
     let studio = Studio::new();
     studio.numbered(10);
-    let hear = |wave: &str| {
-        studio.ffmpeg(&format!("-f lavfi -i aevalsrc={wave}:s=48000:d=1 a.wav"));
-        convert(&studio, "n --fps 10 --sound a.wav");
+    let hear = |wave: &str, rate: u32, options: &str| {
+        studio.ffmpeg(&format!("-f lavfi -i aevalsrc={wave}:s={rate}:d=1 a.wav"));
+        convert(&studio, &format!("n {options} --sound a.wav"));
         studio.hear("out.mfv")
     };
-    let samples = hear("0.5*cos(2*PI*440*t)").channels.remove(0);
     let roughness = |samples: &[f64]| {
         samples.windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).abs()).fold(0.0, f64::max)
     };
-    let seam = roughness(&[&samples[47_000..], &samples[..1000]].concat());
-    let rest = roughness(&samples[1000..47_000]);
-    assert!(seam < 1.5 * rest && rest < 0.004, "{seam} against {rest}");
-    assert_eq!(hear("sin(9000*t)*lt(t\\,0.01)").peak(0, 0.5..1.0), 0.0);
+    for (wave, rate, options) in [
+        ("0.5*cos(2*PI*440*t)", 48_000, "--fps 10"),
+        ("0.5*cos(2*PI*350*t)", 96_000, "--fps 10"),
+        ("0.5*cos(2*PI*350*t)", 22_050, "--fps 10"),
+        ("0.5*cos(2*PI*350*t)", 32_000, "--fps 10 --start 0.2"),
+        // A third of a second is no whole number of these samples.
+        ("0.5*sin(2*PI*120*n/10667)", 32_000, "--fps 30"),
+    ] {
+        let samples = hear(wave, rate, options).channels.remove(0);
+        let (most, end) = samples.split_at(samples.len() - 1000);
+        let seam = roughness(&[end, &most[..1000]].concat());
+        let rest = roughness(&most[1000..]);
+        assert!(seam < 1.5 * rest && rest < 0.004, "{rate} Hz, {options}: {seam} against {rest}");
+    }
+    for rate in [48_000, 22_050] {
+        assert_eq!(hear("sin(9000*t)*lt(t\\,0.01)", rate, "--fps 10").peak(0, 0.5..1.0), 0.0);
+    }
+}
+
+#[test]
+fn a_resampled_loop_keeps_its_place_to_the_sample() {
+    let studio = Studio::new();
+    studio.numbered(10);
+    // Silent at both ends, and so a loop.
+    let wave = format!("{CHIRP}*between(t\\,0.3\\,0.8)");
+    studio.ffmpeg(&format!("-f lavfi -i aevalsrc={wave}:s=8000:d=1 a.wav"));
+    convert(&studio, "n --fps 30000/3003 --start 1f --sound a.wav");
+    studio.hear("out.mfv").assert_is_chirp(0.25..0.65, 0.25 + 4805.0 / 48_000.0, "a loop");
 }
 
 #[test]

@@ -37,6 +37,7 @@ fn aac_lc_is_copied_untouched_whatever_its_length_and_whatever_happens_to_the_vi
         pack(&studio, &chirp_input(48_000, seconds), &format!("{AAC} {line} {name}"));
         let report = import(&studio, name, "the sound is copied untouched");
         assert_eq!(report["method"], method);
+        assert!(!report["warnings"].to_string().contains("silent"), "{name}");
         assert_eq!(report["asset"]["metadata"]["sound"]["priming"], 1024, "{name}");
         assert_eq!(studio.packets_in("out.mfv"), studio.packets_in(name)[..packets], "{name}");
         let heard = studio.hear("out.mfv");
@@ -45,6 +46,15 @@ fn aac_lc_is_copied_untouched_whatever_its_length_and_whatever_happens_to_the_vi
         studio.hear_with_ffmpeg("out.mfv").assert_is_chirp(0.0..0.5, 0.0, name);
         assert!(seconds >= 1.0 || heard.peak(0, 0.55..1.0) == 0.0);
     }
+}
+
+#[test]
+fn a_silent_track_is_copied_with_a_warning() {
+    let studio = Studio::new();
+    pack(&studio, "-f lavfi -i anullsrc=r=48000:d=1", &format!("{AAC} a.mp4"));
+    let report = import(&studio, "a.mp4", "the sound is copied untouched");
+    assert!(report["warnings"].to_string().contains("silent throughout"), "{report:#}");
+    assert_eq!(studio.packets_in("out.mfv"), studio.packets_in("a.mp4")[..48]);
 }
 
 #[test]

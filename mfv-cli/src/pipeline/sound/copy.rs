@@ -62,7 +62,7 @@ pub(super) fn copy(
     }
     let stamp_of = |packet: &Packet| Some(header.tick? * i128::from(packet.shown_at()?));
     let runs = Vec::from_iter(ahead.iter().map(|packet| (stamp_of(packet), PACKET as usize)));
-    let mut clock = Clock::new(samples.origin, header.tick, format.sample_rate(), &runs);
+    let mut clock = Clock::new(samples.origin, &header, format.sample_rate(), &runs);
     let range = cut.range_at(format.sample_rate());
 
     let mut writer = None;

@@ -23,7 +23,7 @@ pub(super) fn encode(mixed: &Mixed, bit_rate: u64, progress: &dyn Progress) -> R
     let edge = sound.samples().min(MARGIN_PACKETS * PACKET);
     let start = mixed.read(0..edge)?;
     let end = mixed.read(sound.samples() - edge..sound.samples())?;
-    let loops = is_seamless(&end, &start, sound.channels() as usize);
+    let loops = mixed.is_resampled_loop || is_seamless(&end, &start, sound.channels() as usize);
 
     let mut encoder = AacEncoder::open(sound.format(), bit_rate)?;
     let mut writer = TrackWriter::new(sound, encoder.config())?;

@@ -107,7 +107,14 @@ impl Plan {
                 Copied::Done(track) => {
                     // Damage is named here, as the source's, and not by the check of the result.
                     let range = self.cut.range_at(self.samples.sample_rate);
-                    self.samples.read(range, progress, &mut |_| Ok(()))?;
+                    let mut is_silent = true;
+                    self.samples.read(range, progress, &mut |values| {
+                        is_silent &= values.iter().all(|&value| value == 0.0);
+                        Ok(())
+                    })?;
+                    if is_silent {
+                        notices.warn(SILENT);
+                    }
                     notices.note(format!("the sound is copied untouched; {NEEDS_VERSION_2}"));
                     return Ok(track);
                 }
@@ -119,14 +126,15 @@ impl Plan {
             notices.note(format!("the sound is re-encoded, as {obstacle}; {NEEDS_VERSION_2}"));
         }
         let usual = USUAL_BIT_RATE * u64::from(self.format().channels());
-        let mixed = mix::mix(&mut self.samples, &self.cut, progress)?;
+        let mixed = mix::mix(&self.input, &mut self.samples, &self.cut, progress)?;
         if mixed.is_silent {
-            notices.warn("the sound is silent throughout the clip. --sound none leaves it out");
+            notices.warn(SILENT);
         }
         encode::encode(&mixed, self.bit_rate.unwrap_or(usual), progress)
     }
 }
 
+const SILENT: &str = "the sound is silent throughout the clip. --sound none leaves it out";
 const NEEDS_VERSION_2: &str = "older runtimes need an asset made with --sound none";
 
 /// Rates of the family of 44.1 kHz stay in it.

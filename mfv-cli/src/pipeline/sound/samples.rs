@@ -17,6 +17,8 @@ use crate::{
 const SILENT_RUN: i128 = 4096;
 /// No device or codec has a rate outside these, and a resampler's work grows with the ratio.
 const SAMPLE_RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
+/// Floats may go past full scale, but the encoder fails on far more, and on what is no number.
+const LOUDEST: f32 = 8.0;
 
 /// Takes interleaved samples.
 pub type Sink<'a> = &'a mut dyn FnMut(&[f32]) -> Result<()>;
@@ -74,7 +76,7 @@ impl Samples {
         );
         let origin = input.origin.or(start).unwrap_or_default();
         let runs = Vec::from_iter(ahead.iter().map(|chunk| (chunk.start, length_of(chunk))));
-        let clock = Clock::new(origin, track.tick, sample_rate, &runs);
+        let clock = Clock::new(origin, &track, sample_rate, &runs);
         Ok(Some(Self { sample_rate, channels, tracks, origin, decoder, ahead, clock }))
     }
 
@@ -115,7 +117,7 @@ impl Samples {
         self.give_silence(&mut range, i128::MAX, progress, sink)
     }
 
-    fn give_silence(
+    pub(super) fn give_silence(
         &self,
         range: &mut Range<i128>,
         until: i128,
@@ -130,6 +132,10 @@ impl Samples {
         }
         Ok(())
     }
+}
+
+pub(super) fn tamed(value: f32) -> f32 {
+    if value.is_finite() { value.clamp(-LOUDEST, LOUDEST) } else { 0.0 }
 }
 
 fn next_chunk(decoder: &mut AudioDecoder) -> Result<Option<AudioChunk>> {

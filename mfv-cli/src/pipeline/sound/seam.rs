@@ -1,7 +1,53 @@
 //! Whether a sound was made to loop.
 
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::{
+    input::Input,
+    samples::{Samples, tamed},
+};
+use crate::report::Progress;
+
 /// How much louder one end may be than the other, and the seam rougher than either.
 const LIKENESS: f32 = 2.0;
+
+/// The two ends of a sound that loops, interleaved, at the source's rate, and equally long.
+pub(super) struct Ends {
+    pub(super) start: Vec<f32>,
+    pub(super) end: Vec<f32>,
+}
+
+impl Ends {
+    /// Gives `length` samples of each end, or `None` if the samples in `range` are no loop.
+    pub(super) fn of_loop(
+        input: &Input,
+        range: Range<i128>,
+        length: usize,
+        progress: &dyn Progress,
+    ) -> Result<Option<Self>> {
+        let Some(mut samples) = Samples::open(input)? else { return Ok(None) };
+        let channels = usize::from(samples.channels);
+        let wanted = length * channels;
+        let (mut start, mut end) = (Vec::new(), Vec::new());
+        samples.read(range, progress, &mut |values| {
+            start.extend(values.iter().take(wanted - start.len()).copied().map(tamed));
+            end.extend(values.iter().copied().map(tamed));
+            end.drain(..end.len().saturating_sub(wanted));
+            Ok(())
+        })?;
+        if start.len() < 2 * channels || !is_seamless(&end, &start, channels) {
+            return Ok(None);
+        }
+        // A very short loop goes round more than once.
+        let laps = wanted.div_ceil(start.len());
+        let (mut start, mut end) = (start.repeat(laps), end.repeat(laps));
+        start.truncate(wanted);
+        end.drain(..end.len() - wanted);
+        Ok(Some(Self { start, end }))
+    }
+}
 
 /// Whether `end` runs on into `start` as smoothly as each runs on in itself. Both are interleaved.
 pub(super) fn is_seamless(end: &[f32], start: &[f32], channels: usize) -> bool {
