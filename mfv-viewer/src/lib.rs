@@ -56,7 +56,6 @@
 //! # Features
 //!
 //! `vulkan-video`, which is on by default, decodes assets in hardware on the Vulkan back end.
-//! It needs a C++ compiler.
 
 mod feed;
 mod host;

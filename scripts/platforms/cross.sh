@@ -17,7 +17,7 @@ for target in "${targets[@]}"; do
   features=(--features unity)
   [[ $target != *ohos ]] || features=()
   scripts/platforms/cargo-for.sh "$target" clippy --locked -p mfv-runtime -p mfv-ffi "${features[@]}" -- -D warnings
-  # It has a presenter for Windows alone. Vulkan Video would need a C++ compiler for the target.
+  # It has a presenter for Windows alone. It also brings in Vulkan Video under wgpu.
   [[ $target != *windows-gnu ]] ||
-    scripts/platforms/cargo-for.sh "$target" clippy --locked -p mfv-viewer --no-default-features -- -D warnings
+    scripts/platforms/cargo-for.sh "$target" clippy --locked -p mfv-viewer -- -D warnings
 done
