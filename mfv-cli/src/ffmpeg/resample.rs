@@ -57,6 +57,10 @@ impl Resampler {
         Ok(Self { context, input: (chunk.sample_rate, chunk.channels) })
     }
 
+    #[cfg_attr(
+        not(feature = "play"),
+        expect(dead_code, reason = "only a preview goes on through a change")
+    )]
     pub fn takes(&self, chunk: &AudioChunk) -> bool {
         self.input == (chunk.sample_rate, chunk.channels)
     }
