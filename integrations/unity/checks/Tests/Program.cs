@@ -12,7 +12,7 @@ RenderThread.Start();
 var textures = Texture2D.blackTexture is null ? 0 : World.Textures;
 if (args is [_, "bench"]) return Benchmark.Run() ? 0 : 1;
 
-var tests = new[] { typeof(SoundTests), typeof(PlaybackTests), typeof(LifeTests), typeof(AssetTests), typeof(GuardTests) }
+var tests = new[] { typeof(SoundTests), typeof(FadeTests), typeof(PlaybackTests), typeof(LifeTests), typeof(AssetTests), typeof(GuardTests) }
     .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static));
 foreach (var onGpu in new[] { true, false })
 {

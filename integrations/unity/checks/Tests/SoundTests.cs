@@ -10,11 +10,11 @@ internal static class SoundTests
 {
     static string SoundPath(string name) => Path.Combine(Fixtures, "sound", name + ".mfv");
 
-    static AudioSource[] Sources => World.Components.OfType<AudioSource>().ToArray();
+    internal static AudioSource[] Sources => World.Components.OfType<AudioSource>().ToArray();
 
-    static AudioSource NewSource() => new GameObject("speaker").AddComponent<AudioSource>();
+    internal static AudioSource NewSource() => new GameObject("speaker").AddComponent<AudioSource>();
 
-    static MfvPlayer Looping(string name = "tone", AudioSource source = null)
+    internal static MfvPlayer Looping(string name = "tone", AudioSource source = null)
     {
         var player = Opened(SoundPath(name));
         (player.Loop, player.AudioSource) = (true, source);
@@ -29,7 +29,7 @@ internal static class SoundTests
         return audio.HasTone(left, right);
     });
 
-    static void NothingIsLeft() => Check.Equal((AudioClip.StandInCount, AudioSettings.StandInListeners), (0, 0));
+    internal static void NothingIsLeft() => Check.Equal((AudioClip.StandInCount, AudioSettings.StandInListeners), (0, 0));
 
     public static void AClipIsHeardWithNoCodeAndAllocatesNothing()
     {
@@ -121,7 +121,8 @@ internal static class SoundTests
         Check.Logged(World.Warnings, "or an AudioListener");
         Check.Logged(World.Warnings, "in use by another player");
         Destroy(first);
-        Check.That(!crowded.isPlaying && !shared.isPlaying && shared.clip == null);
+        Until(() => !shared.isPlaying);
+        Check.That(!crowded.isPlaying && shared.clip == null);
     }
 
     public static void AFollowedTimeIsHeard()
@@ -167,15 +168,16 @@ internal static class SoundTests
         for (var lap = 0; lap < 30; lap++)
         {
             var player = Looping(source: audio.Source);
-            Until(() => audio.Source.isPlaying);
+            Until(() => player.Texture != null && audio.Source.isPlaying);
             var blocks = audio.Blocks;
             Until(() => audio.Blocks > blocks + lap);
             if (lap % 3 == 0) player.Close();
             if (lap % 3 == 1) player.gameObject.SetActive(false);
             Destroy(player);
-            Check.That(!audio.Source.isPlaying);
-            NothingIsLeft();
+            Check.That(audio.Source.isPlaying);
         }
+        Until(() => !audio.Source.isPlaying);
+        NothingIsLeft();
     }
 
     public static void DamagedSoundWarnsAndThePicturePlaysOn()

@@ -28,16 +28,24 @@ namespace Mfv
         void Report(Exception exception);
     }
 
+    /// <summary>What plays a tap. Disposing it stops it at once.</summary>
+    internal interface ISpeaker : IDisposable
+    {
+        /// <summary>Whether the tap is still on its way to the mixer.</summary>
+        bool IsPlaying { get; }
+    }
+
     /// <summary>What a playback tells its owner. Only its events, from <see cref="FirstFrame"/> on, may give it commands.</summary>
     internal interface IPlaybackListener
     {
         /// <summary>Null is clear. The old texture must not be drawn again.</summary>
         void TextureChanged(object texture);
 
-        /// <summary>It comes every frame while there is sound to pull, and always with the same tap.</summary>
+        /// <summary>It comes every frame while there is sound to pull, with the same tap until <see cref="ReleaseSpeaker"/>.</summary>
         void Sounding(SoundTap tap);
 
-        void Silent();
+        /// <summary>Gives up what plays the tap, without stopping it. Null if nothing does.</summary>
+        ISpeaker ReleaseSpeaker();
 
         void FirstFrame();
 

@@ -9,7 +9,6 @@ namespace Mfv
 
         SoundTap tap;
         bool hasLookedForSound;
-        bool isSounding;
         float volume = 1;
         bool isMuted;
 
@@ -37,7 +36,8 @@ namespace Mfv
             }
             if (tap == null) return;
             tap.Update();
-            TellOfSound();
+            if (tap.IsActive) listener.Sounding(tap);
+            else listener.ReleaseSpeaker()?.Dispose();
         }
 
         void DetachSound()
@@ -46,19 +46,12 @@ namespace Mfv
             tap?.Disconnect(native.Handle);
         }
 
-        // No update follows to end a fade.
+        // No update of this playback follows, so the host sees the fade to its end.
         void EndSound()
         {
             if (tap == null) return;
-            tap.EndFade();
-            TellOfSound();
-        }
-
-        void TellOfSound()
-        {
-            if (tap.IsActive) listener.Sounding(tap);
-            else if (isSounding) listener.Silent();
-            isSounding = tap.IsActive;
+            host.Fades.Add(tap, listener.ReleaseSpeaker());
+            tap = null;
         }
     }
 }

@@ -26,6 +26,8 @@ namespace Mfv
 
         public Retirement Retirement { get; }
 
+        public Fades Fades { get; } = new Fades();
+
         public uint Runtime { get; private set; }
 
         public bool IsSuspended { get; private set; }
@@ -49,6 +51,7 @@ namespace Mfv
             if (Runtime == 0) return;
             ReadDevice();
             Retirement.Update(device);
+            Fades.Update();
             ForEach(playback => playback.Update());
             var hasWork = Retirement.IsBusy;
             foreach (var playback in playbacks) hasWork |= playback.WantsRendering;
@@ -75,6 +78,7 @@ namespace Mfv
         {
             if (Runtime == 0) return;
             ForEach(playback => playback.Leave());
+            Fades.EndAll();
             Retirement.Abandon(device);
             Engine.Submit();
             var waited = Native.mfv_runtime_wait_for_retirement(Runtime, milliseconds);

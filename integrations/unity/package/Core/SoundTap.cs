@@ -16,6 +16,7 @@ namespace Mfv
         volatile uint current;
         volatile uint fading;
         long fadeEnd;
+        bool hasGivenFade;
 
         /// <summary>Whether it has anything for the audio thread.</summary>
         public bool IsActive => current != 0 || fading != 0;
@@ -39,8 +40,18 @@ namespace Mfv
             if (fading != 0 && Stopwatch.GetTimestamp() >= fadeEnd) EndFade();
         }
 
+        /// <summary>Goes on with the fade of a tap that has lost its playback.</summary>
+        public void TakeFade(SoundTap other)
+        {
+            EndFade();
+            (fading, fadeEnd) = (other.fading, other.fadeEnd);
+            // The other keeps the handle, since the audio thread may be about to read it there.
+            other.hasGivenFade = true;
+        }
+
         public void EndFade()
         {
+            if (hasGivenFade) return;
             var ended = fading;
             fading = 0;
             Destroy(ended);
@@ -57,9 +68,13 @@ namespace Mfv
             if (channels == 1) blend = 1;
             for (int start = 0, count; (count = Math.Min(Block, (data.Length - start) / channels)) > 0; start += count * channels)
             {
+                // Disconnect sets the fade first, so in this order a handle may be seen twice, but is never missed.
+                var newer = current;
+                var older = fading;
+                if (older == newer) older = 0;
                 // A pull that fails gives silence, as it does for a handle of 0.
-                _ = Native.mfv_sound_pull(current, sound, (uint)(2 * count), (uint)sampleRate, 2, latency);
-                _ = Native.mfv_sound_pull(fading, fade, (uint)(2 * count), (uint)sampleRate, 2, latency);
+                _ = Native.mfv_sound_pull(newer, sound, (uint)(2 * count), (uint)sampleRate, 2, latency);
+                _ = Native.mfv_sound_pull(older, fade, (uint)(2 * count), (uint)sampleRate, 2, latency);
                 for (var at = 0; at < count; at++)
                 {
                     var left = sound[2 * at] + fade[2 * at];

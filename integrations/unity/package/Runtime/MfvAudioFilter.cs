@@ -16,6 +16,9 @@ namespace Mfv
         [NonSerialized] internal volatile float Latency;
         [NonSerialized] internal volatile float SpatialBlend;
 
+        // What has the source now. Only the main thread uses this.
+        [NonSerialized] internal ISpeaker Speaker;
+
         void OnAudioFilterRead(float[] data, int channels)
         {
             // The clip of ones must never reach the speakers.

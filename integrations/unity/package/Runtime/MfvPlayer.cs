@@ -241,16 +241,18 @@ namespace Mfv
 #if MFV_AUDIO
         void IPlaybackListener.Sounding(SoundTap tap) => (speaker ??= new Speaker(tap, this)).Update(audioSource);
 
-        void IPlaybackListener.Silent()
+        ISpeaker IPlaybackListener.ReleaseSpeaker()
         {
-            speaker?.Dispose();
+            var released = speaker;
             speaker = null;
+            released?.Release();
+            return released;
         }
 #else
         // The project has no audio module. Sound that nobody pulls is not decoded.
         void IPlaybackListener.Sounding(SoundTap tap) { }
 
-        void IPlaybackListener.Silent() { }
+        ISpeaker IPlaybackListener.ReleaseSpeaker() => null;
 #endif
 
         void IPlaybackListener.FirstFrame() => onFirstFrame.Invoke();

@@ -9,7 +9,7 @@ namespace Mfv
     /// plays a clip of ones, which the filter multiplies by the sound. A streamed AudioClip would need no such trick,
     /// but Unity reads those so far ahead that a pause or a seek would be heard late.
     /// </summary>
-    internal sealed class Speaker : IDisposable
+    internal sealed class Speaker : ISpeaker
     {
         const int ClipLength = 1024;
 
@@ -22,12 +22,17 @@ namespace Mfv
         bool isOwnSource;
         bool isStale = true;
         bool hasStarted;
+        bool isReleased;
 
         public Speaker(SoundTap tap, UnityEngine.Object owner)
         {
             (this.tap, this.owner) = (tap, owner);
             AudioSettings.OnAudioConfigurationChanged += OnConfigurationChanged;
         }
+
+        public bool IsPlaying =>
+            hasStarted && !isStale && source != null && source.isPlaying && source.clip == ones &&
+            !source.bypassEffects && filter != null && filter.enabled;
 
         /// <summary>With no source, it uses one of its own.</summary>
         public void Update(AudioSource wanted)
@@ -48,6 +53,9 @@ namespace Mfv
             if (mayPlay && !source.isPlaying) source.Play();
         }
 
+        /// <summary>Its player has let go of it. It plays on, but another speaker may take its source.</summary>
+        public void Release() => isReleased = true;
+
         public void Dispose()
         {
             AudioSettings.OnAudioConfigurationChanged -= OnConfigurationChanged;
@@ -65,9 +73,18 @@ namespace Mfv
             isOwnSource = assigned == null || !IsFree(assigned);
             source = isOwnSource ? NewSource() : assigned;
             if (!source.TryGetComponent(out filter)) filter = source.gameObject.AddComponent<MfvAudioFilter>();
+            if (filter.Speaker is Speaker last)
+            {
+                if (last.IsPlaying)
+                {
+                    TakeOver(last);
+                    return;
+                }
+                last.Stop();
+            }
             AudioSettings.GetDSPBufferSize(out var length, out var buffers);
             (filter.SampleRate, filter.Latency) = (rate, (float)length * buffers / rate);
-            filter.Tap = tap;
+            (filter.Tap, filter.Speaker) = (tap, this);
 
             var samples = new float[2 * ClipLength];
             Array.Fill(samples, 1);
@@ -78,17 +95,30 @@ namespace Mfv
             hasStarted = true;
         }
 
+        // The source plays on, so that the last player's fade is heard under this one's start.
+        void TakeOver(Speaker last)
+        {
+            tap.TakeFade(last.tap);
+            (filter.Tap, filter.Speaker) = (tap, this);
+            (ones, hasStarted, last.hasStarted) = (last.ones, true, false);
+        }
+
         void Stop()
         {
             if (!hasStarted) return;
             hasStarted = false;
             if (source != null)
             {
-                source.Stop();
-                (source.clip, source.loop) = (null, false);
+                // The game may already be playing a clip of its own on it.
+                if (source.clip == ones)
+                {
+                    source.Stop();
+                    source.clip = null;
+                }
+                source.loop = false;
                 if (isOwnSource) UnityEngine.Object.Destroy(source.gameObject);
             }
-            if (filter != null) (filter.Tap, filter.enabled) = (null, false);
+            if (filter != null) (filter.Tap, filter.Speaker, filter.enabled) = (null, null, false);
             if (ones != null) UnityEngine.Object.Destroy(ones);
         }
 
@@ -100,7 +130,7 @@ namespace Mfv
             {
                 obstacle = "shares its object with another AudioSource or an AudioListener";
             }
-            else if (it.TryGetComponent(out MfvAudioFilter existing) && existing.Tap != null)
+            else if (it.TryGetComponent(out MfvAudioFilter existing) && existing.Speaker is Speaker { isReleased: false })
             {
                 obstacle = "is in use by another player";
             }
