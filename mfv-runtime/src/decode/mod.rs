@@ -44,7 +44,7 @@ pub(crate) type Mobile = buffer_queue::System<media_codec::MediaCodec>;
 
 const PORTABLE: &str = "portable";
 const LIBAVCODEC: &str = "libavcodec";
-#[cfg(any(feature = "wgpu", vulkan_video))]
+#[cfg(any(feature = "vulkan-video", vulkan_video))]
 pub(crate) const VULKAN_VIDEO: &str = "vulkan-video";
 
 /// A kind of decoder.
