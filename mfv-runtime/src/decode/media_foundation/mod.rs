@@ -135,3 +135,14 @@ impl<T> Attempt<T> for windows::core::Result<T> {
 fn is_emulated() -> bool {
     std::env::var_os("MFV_EMULATED_DXVA").is_some()
 }
+
+#[test]
+fn it_starts_on_a_thread_with_a_window_and_stays_started() {
+    use windows::Win32::System::Com::{COINIT_APARTMENTTHREADED, CoInitializeEx};
+
+    // SAFETY: the thread is this test's. A window library does the same, for drag and drop.
+    unsafe { CoInitializeEx(None, COINIT_APARTMENTTHREADED) }.unwrap();
+    let platform = Platform::start().unwrap();
+    drop(Software.open(crate::testing::fixtures::asset("25-p")).unwrap());
+    assert!(emulation::wait_for_work_queue(&platform), "its work queues are gone");
+}

@@ -107,16 +107,3 @@ impl Platform {
         }
     }
 }
-
-#[test]
-fn it_starts_on_a_thread_with_a_window_and_stays_started() {
-    use windows::Win32::System::Com::{COINIT_APARTMENTTHREADED, CoInitializeEx};
-
-    use crate::decode::Backend;
-
-    // SAFETY: the thread is this test's. A window library does the same, for drag and drop.
-    unsafe { CoInitializeEx(None, COINIT_APARTMENTTHREADED) }.unwrap();
-    let platform = Platform::start().unwrap();
-    drop(super::Software.open(crate::testing::fixtures::asset("25-p")).unwrap());
-    assert!(super::emulation::wait_for_work_queue(&platform), "its work queues are gone");
-}
