@@ -95,7 +95,7 @@ bench-library:
 bench-refusals:
     cargo bench --locked -p mfv-format --bench refusals
 
-# Time the runtime beside the bare decoders: all, or any of playback seek unpack memory calls
+# Time the runtime beside the bare decoders: all, or any of playback seek unpack memory sound calls
 bench-runtime *sections:
     cargo bench --locked -p mfv-runtime --features ffmpeg,sound --bench runtime -- "$@"
 

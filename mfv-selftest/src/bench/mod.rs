@@ -1,6 +1,7 @@
 //! Hardware decoding through Vulkan Video, beside the `gpu-video` library in the same run.
 
 mod bare;
+mod load;
 mod memory;
 
 use std::{
@@ -23,7 +24,7 @@ use crate::{
 };
 use bare::Bare;
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 /// Each round decodes at least this many frames of each stream.
 const FRAMES: u32 = 600;
 
@@ -53,6 +54,12 @@ pub fn run(clip: &Path, table: &mut Table) {
         Ok(Outcome::Passed(format!("{}, driver {}; {clip}", info.name, info.driver_info)))
     });
     let Some(bench) = bench else { return };
+    load::beside(&bench.video.device, &bench.video.queue, || {
+        table.row("one stream, busy card", || bench.rate(1, 450.0));
+        table.row("eight streams, busy card", || bench.rate(8, 3600.0));
+    });
+    // The clock is still up, and the frame does not queue behind the load.
+    table.row("first frame, after that", || bench.first_frame());
     table.row("one stream", || bench.rate(1, 450.0));
     table.row("eight streams", || bench.rate(8, 3600.0));
     table.row("32 clips", || bench.crowd(32));

@@ -174,12 +174,13 @@ impl Engine {
 
     /// Returns whether a sample can be submitted now.
     fn make_room(&mut self) -> bool {
-        if self.place.should_move() {
+        let queues = &self.card.gpu.queues;
+        if let Some(better) = queues.better_than(&self.place) {
             // The next frame is predicted from these, so they must be done first.
             if !self.in_flight.is_empty() {
                 return false;
             }
-            self.place = self.card.gpu.queues.join_other_than(&self.place);
+            self.place = queues.place(better);
         }
         self.in_flight.len() < MOST_IN_FLIGHT
     }

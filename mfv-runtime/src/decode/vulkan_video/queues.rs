@@ -54,11 +54,19 @@ impl Queues {
         self.place(index.unwrap_or_default())
     }
 
-    /// A place on the next queue that is idle, or else simply on the next.
-    pub(super) fn join_other_than(&self, place: &Place) -> Place {
-        let others = (1..self.all.len()).map(|step| (place.index + step) % self.all.len());
-        let index = others.min_by_key(|&at| self.all[at].frames.load(Relaxed) > 0);
-        self.place(index.unwrap_or(place.index))
+    /// Where a decoder should move to, if anywhere: the next queue that is idle and has no more
+    /// decoders than its own, or else the next that has fewer.
+    pub(super) fn better_than(&self, place: &Place) -> Option<usize> {
+        let is_newest = place.arrival == place.queue.arrivals.load(Relaxed);
+        if place.crowded < PATIENCE || is_newest {
+            return None;
+        }
+        let own = place.queue.decoders.load(Relaxed);
+        let decoders = |at: usize| self.all[at].decoders.load(Relaxed);
+        let is_idle = |at: usize| self.all[at].frames.load(Relaxed) == 0;
+        let mut others = (1..self.all.len()).map(|step| (place.index + step) % self.all.len());
+        let idle = others.clone().find(|&at| is_idle(at) && decoders(at) <= own);
+        idle.or_else(|| others.find(|&at| decoders(at) < own))
     }
 
     #[cfg(feature = "vulkan")]
@@ -71,11 +79,11 @@ impl Queues {
         }
     }
 
-    fn place(&self, index: usize) -> Place {
+    pub(super) fn place(&self, index: usize) -> Place {
         let queue = self.all[index].clone();
         queue.decoders.fetch_add(1, Relaxed);
         let arrival = queue.arrivals.fetch_add(1, Relaxed) + 1;
-        Place { queue, index, arrival, is_only_queue: self.all.len() == 1, frames: 0, crowded: 0 }
+        Place { queue, index, arrival, frames: 0, crowded: 0 }
     }
 }
 
@@ -84,7 +92,6 @@ pub(super) struct Place {
     queue: Arc<Queue>,
     index: usize,
     arrival: usize,
-    is_only_queue: bool,
     frames: usize,
     /// How many of its last frames went behind another decoder's.
     crowded: usize,
@@ -110,11 +117,6 @@ impl Place {
         }
         self.note_submitted();
         Ok(())
-    }
-
-    pub(super) fn should_move(&self) -> bool {
-        let is_newest = self.arrival == self.queue.arrivals.load(Relaxed);
-        self.crowded >= PATIENCE && !is_newest && !self.is_only_queue
     }
 
     fn note_submitted(&mut self) {
@@ -170,17 +172,19 @@ mod tests {
         let queues = queues(3);
         let [mut first, mut second, _paused, mut fourth] = [(); 4].map(|()| queues.join());
         decode(&mut [&mut first, &mut second], 50);
-        assert!(!first.should_move(), "its neighbour is idle");
+        assert_eq!(queues.better_than(&first), None, "its neighbour is idle");
         decode(&mut [&mut fourth, &mut first, &mut second], PATIENCE);
-        assert_eq!([&first, &second, &fourth].map(Place::should_move), [true, false, false]);
-        assert_eq!(queues.join_other_than(&first).index, 2);
+        let moves = [&first, &second, &fourth].map(|place| queues.better_than(place));
+        assert_eq!(moves, [Some(2), None, None]);
     }
 
     #[test]
-    fn with_one_queue_nobody_moves() {
-        let queues = queues(1);
-        let [mut first, mut second] = [(); 2].map(|()| queues.join());
-        decode(&mut [&mut first, &mut second], 50);
-        assert!(!first.should_move() && !second.should_move());
+    fn busy_decoders_move_only_to_a_queue_that_has_fewer() {
+        for (count, decoders, expected) in [(1, 2, None), (2, 4, None), (3, 5, Some(2))] {
+            let queues = queues(count);
+            let mut places = Vec::from_iter((0..decoders).map(|_| queues.join()));
+            decode(&mut Vec::from_iter(&mut places), 50);
+            assert_eq!(queues.better_than(&places[0]), expected, "{decoders} on {count}");
+        }
     }
 }
