@@ -3,6 +3,7 @@
 
 use std::{
     fs::{self, File},
+    hint::black_box,
     path::{Path, PathBuf},
     process::Command,
     thread,
@@ -24,7 +25,7 @@ pub fn section(_: &Clips) -> bool {
     let cases =
         [("as stored", 48_000, 1.0), ("to 44.1 kHz", 44_100, 1.0), ("speed 2", 48_000, 2.0)];
     let results = cases.map(|(name, rate, speed)| {
-        let Measured { mut pulls, worker_share, elapsed } = measure(&clip, rate, speed);
+        let Measured { mut pulls, copies, worker_share, elapsed } = measure(&clip, rate, speed);
         pulls.drain(..10);
         let [typical, slow] = [0.5, 0.999].map(|share| percentile(pulls.iter().copied(), share));
         let pull_share = pulls.iter().sum::<f64>() / 1e6 / elapsed;
@@ -33,13 +34,15 @@ pub fn section(_: &Clips) -> bool {
         let warm = back_to_back(&clip, rate, speed);
         let warm = [0.5, 0.999].map(|share| percentile(warm.iter().copied(), share));
         let warm = format!("with warm caches {:.1}, median {:.1}", warm[1], warm[0]);
+        let copy = [0.5, 0.999].map(|share| percentile(copies.iter().copied(), share));
+        let copy = format!("a plain copy {:.1}, median {:.1}", copy[1], copy[0]);
         let cpu = format!("{name}: {:.2}% of a core (under 1)", 100.0 * share);
         let parts = format!(
             "{:.2}% in pulls; {:.2} of bare decoding",
             100.0 * pull_share,
             share / (bare * speed)
         );
-        report(slow < 20.0, format!("{pull}; median {typical:.1}; {warm}"))
+        report(slow < 20.0, format!("{pull}; median {typical:.1}; {warm}; {copy}"))
             & report(share < 0.01, format!("{cpu}; {parts}"))
     });
     results == [true; 3]
@@ -48,6 +51,8 @@ pub fn section(_: &Clips) -> bool {
 struct Measured {
     /// In microseconds.
     pulls: Vec<f64>,
+    /// The peer: the same for copying as many samples out of a second of them.
+    copies: Vec<f64>,
     worker_share: f64,
     /// In seconds.
     elapsed: f64,
@@ -70,22 +75,31 @@ fn measure(clip: &Path, rate: u32, speed: f64) -> Measured {
     let worker_share = cpu_time("mfv-sound") / 1e9 / elapsed;
     assert!(worker_share > 0.0, "a thread's CPU time is read on Linux only");
     assert_eq!(player.statistics().sound_underruns, 0);
-    Measured { pulls: mixer.join().unwrap(), worker_share, elapsed }
+    let [pulls, copies] = mixer.join().unwrap();
+    Measured { pulls, copies, worker_share, elapsed }
 }
 
-fn mix(mut sound: Sound, format: SoundFormat) -> Vec<f64> {
+/// The times of the pulls, and of a copy halfway between each two.
+fn mix(mut sound: Sound, format: SoundFormat) -> [Vec<f64>; 2] {
     let period = Duration::from_secs(PULL_LENGTH as u64) / format.sample_rate();
     let mut samples = [0.0; 2 * PULL_LENGTH];
     let mut times = Vec::with_capacity(PULLS as usize);
+    let mut copies = times.clone();
+    let stored = vec![[0.5; 2 * PULL_LENGTH]; 100];
     let mut audible = 0;
     let began = Instant::now();
     for pull in 0..PULLS {
         thread::sleep((began + pull * period).saturating_duration_since(Instant::now()));
         times.push(1e3 * milliseconds(|| sound.pull(&mut samples, format, 2 * period)));
         audible += u32::from(samples.iter().any(|&sample| sample != 0.0));
+
+        let halfway = began + pull * period + period / 2;
+        thread::sleep(halfway.saturating_duration_since(Instant::now()));
+        let block = &stored[pull as usize % stored.len()];
+        copies.push(1e3 * milliseconds(|| black_box(&mut samples).copy_from_slice(block)));
     }
     assert!(audible > PULLS - 50, "only {audible} pulls had sound");
-    times
+    [times, copies]
 }
 
 /// The times of pulls in virtual time, with no sleep between them.
