@@ -35,7 +35,7 @@ struct Open {
 }
 
 pub(super) struct Imported {
-    planes: [Owned<vk::ImageView>; 2],
+    pub(super) planes: [Owned<vk::ImageView>; 2],
     image: SharedImage,
 }
 
@@ -144,36 +144,14 @@ pub(super) fn can_read(surface: &dyn Surface) -> bool {
     picture(surface).is_some()
 }
 
-/// Points an idle slot's bindings at a picture. The slot keeps the result until it is idle again.
-pub(super) fn bind(
-    gpu: &Gpu,
-    commands: vk::CommandBuffer,
-    bindings: vk::DescriptorSet,
-    surface: &dyn Surface,
-) -> Option<Arc<Imported>> {
+/// A picture's image, made ready for `commands` to sample. A slot keeps it until it is idle again.
+pub(super) fn acquire(commands: vk::CommandBuffer, surface: &dyn Surface) -> Option<Arc<Imported>> {
     let picture = picture(surface)?;
     let imported = picture.opened().image.upgrade()?;
-    let views = [0, 1, 1].map(|plane| {
-        vk::DescriptorImageInfo::default()
-            .image_view(*imported.planes[plane])
-            .image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL)
-    });
-    // A write runs on into the next bindings, as they are of one type.
-    let write = vk::WriteDescriptorSet::default()
-        .dst_set(bindings)
-        .dst_binding(1)
-        .descriptor_type(vk::DescriptorType::SAMPLED_IMAGE)
-        .image_info(&views);
-    // SAFETY: the set is in no submission, and the buffer is recording.
-    unsafe {
-        gpu.device.update_descriptor_sets(&[write], &[]);
-        if picture.take_over() {
-            imported.image.acquire(
-                commands,
-                vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
-                vk::AccessFlags::SHADER_READ,
-            );
-        }
+    if picture.take_over() {
+        let layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+        // SAFETY: the buffer is recording.
+        unsafe { imported.image.acquire(commands, layout, vk::AccessFlags::SHADER_READ) };
     }
     Some(imported)
 }

@@ -228,7 +228,8 @@ impl Api for Vulkan {
                 slot.decoded = Some(picture.clone());
             }
             #[cfg(media_foundation)]
-            Err(_) if let Some(image) = direct3d::bind(gpu, commands, slot.bindings, surface) => {
+            Err(_) if let Some(image) = direct3d::acquire(commands, surface) => {
+                slot.bind(gpu, image.planes.each_ref().map(|view| **view));
                 slot.imported = Some(image);
             }
             #[cfg(mobile_decoder)]

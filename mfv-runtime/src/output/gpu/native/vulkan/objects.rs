@@ -22,7 +22,6 @@ pub(super) struct Gpu {
     pub(super) queue_family: u32,
     memory: vk::PhysicalDeviceMemoryProperties,
     pub(super) properties: vk::PhysicalDeviceProperties,
-    longest_side: u32,
 }
 
 pub(super) trait Object: Copy {
@@ -137,10 +136,6 @@ impl Gpu {
                 queue_family,
                 memory: instance.get_physical_device_memory_properties(card),
                 properties: instance.get_physical_device_properties(card),
-                longest_side: instance
-                    .get_physical_device_properties(card)
-                    .limits
-                    .max_image_dimension2_d,
             }))
         }
     }
@@ -152,6 +147,23 @@ impl Gpu {
         Ok(Owned(made.map_err(failure)?, self.clone()))
     }
 
+    /// A command buffer for the host's queue, and the pool that frees it.
+    pub(super) fn command_buffer(
+        self: &Arc<Self>,
+    ) -> Result<(Owned<vk::CommandPool>, vk::CommandBuffer)> {
+        let description =
+            vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family);
+        // SAFETY: the descriptions are complete.
+        unsafe {
+            let pool = self.own(self.device.create_command_pool(&description, None))?;
+            let wanted = vk::CommandBufferAllocateInfo::default()
+                .command_pool(*pool)
+                .command_buffer_count(1);
+            let commands = self.device.allocate_command_buffers(&wanted).map_err(failure)?[0];
+            Ok((pool, commands))
+        }
+    }
+
     /// It can be sampled, besides `usage`.
     pub(super) fn image(
         self: &Arc<Self>,
@@ -159,10 +171,10 @@ impl Gpu {
         format: vk::Format,
         usage: vk::ImageUsageFlags,
     ) -> Result<Image> {
-        if size.width.max(size.height) > self.longest_side {
+        let longest_side = self.properties.limits.max_image_dimension2_d;
+        if size.width.max(size.height) > longest_side {
             return Err(Error::Graphics(format!(
-                "a texture of {size} is over its limit of {} a side",
-                self.longest_side
+                "a texture of {size} is over its limit of {longest_side} a side"
             )));
         }
         let (device, extent) =

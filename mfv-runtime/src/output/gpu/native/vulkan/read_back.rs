@@ -46,15 +46,9 @@ impl ReadBack<Vulkan> for Download {
         let to_cpu = vk::MemoryBarrier::default()
             .src_access_mask(AccessFlags::TRANSFER_WRITE)
             .dst_access_mask(AccessFlags::HOST_READ);
+        let (command_pool, commands) = gpu.command_buffer()?;
         // SAFETY: the descriptions are complete, and the buffer has room for the image.
-        let (command_pool, commands) = unsafe {
-            let description =
-                vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family);
-            let command_pool = gpu.own(device.create_command_pool(&description, None))?;
-            let wanted = vk::CommandBufferAllocateInfo::default()
-                .command_pool(*command_pool)
-                .command_buffer_count(1);
-            let commands = device.allocate_command_buffers(&wanted).map_err(failure)?[0];
+        unsafe {
             device.begin_command_buffer(commands, &Default::default()).map_err(failure)?;
             transition(gpu, commands, image, drawn, copied);
             device.cmd_copy_image_to_buffer(commands, image, copied.0, *buffer.handle, &[region]);
@@ -70,8 +64,7 @@ impl ReadBack<Vulkan> for Download {
                 &[],
             );
             device.end_command_buffer(commands).map_err(failure)?;
-            (command_pool, commands)
-        };
+        }
         let point = api.submit(&[commands])?;
         Ok((Self { _command_pool: command_pool, buffer }, point))
     }

@@ -79,13 +79,7 @@ impl Slot {
                 .buffer_info(&buffer);
             device.update_descriptor_sets(&[write], &[]);
 
-            let description =
-                vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family);
-            let command_pool = gpu.own(device.create_command_pool(&description, None))?;
-            let wanted = vk::CommandBufferAllocateInfo::default()
-                .command_pool(*command_pool)
-                .command_buffer_count(1);
-            let commands = device.allocate_command_buffers(&wanted).map_err(failure)?[0];
+            let (command_pool, commands) = gpu.command_buffer()?;
             let slot = Self {
                 #[cfg(mobile_decoder)]
                 mobile: Default::default(),
